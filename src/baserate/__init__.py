@@ -1,0 +1,1 @@
+"""Audit a detector of rare events."""

@@ -1,0 +1,1 @@
+"""The audit itself: pure functions and frozen results, with no I/O and no prose."""

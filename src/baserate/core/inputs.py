@@ -1,0 +1,176 @@
+"""What a scenario means, once its spelling is settled. Every stage reads its part from here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from baserate.core.point import Counts, OperatingPoint
+
+Domain = Literal["fraud", "medical", "spam", "security", "defect", "churn", "moderation", "generic"]
+Period = Literal["hour", "day", "week", "month", "quarter", "year"]
+TrendPeriod = Literal["day", "week", "month", "quarter", "year"]
+Unlabelled = Literal["negative", "sampled", "unknown"]
+ClaimName = Literal["accuracy", "precision", "sensitivity", "specificity"]
+Word = Literal[
+    "case", "cases", "event", "events", "non_event", "non_events", "alert", "alerts",
+    "false_alarm", "false_alarms", "detector", "detectors", "is_event", "are_events",
+    "is_non_event", "are_non_events", "condition", "review", "team",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class NamedPoint:
+    name: str
+    point: OperatingPoint
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where a detector's output lies in the data. It has a score, a flag or both."""
+
+    score: str | None = None
+    threshold: float | None = None
+    lower_is_riskier: bool = False
+    flag: str | None = None
+    flagged: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Detector:
+    name: str
+    evidence: OperatingPoint | Counts | Columns
+    operating_points: tuple[NamedPoint, ...] = ()
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A stated figure, with the decimals it was stated to as a fraction: 99.9% has 3."""
+
+    name: ClaimName
+    value: float
+    decimals: int
+
+
+@dataclass(frozen=True)
+class Costs:
+    """With `by_amount`, a miss costs the case's amount plus `miss`, which is then the fee."""
+
+    false_alarm: float
+    miss: float
+    review: float = 0.0
+    by_amount: bool = False
+    currency: str | None = None
+
+
+@dataclass(frozen=True)
+class SecondOpinion:
+    """The second stage: stated rates, another detector by position, or else the default."""
+
+    overlap: float | None = None
+    point: OperatingPoint | None = None
+    detector: int | None = None
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    alerts: int
+    real: int
+
+
+@dataclass(frozen=True)
+class Limits:
+    min_precision: float | None = None
+    min_sensitivity: float | None = None
+    max_false_positive_rate: float | None = None
+    max_data_age: int | None = None  # days
+
+
+@dataclass(frozen=True)
+class DateRange:
+    """Both ends are included; None leaves an end open."""
+
+    start: date | None = None
+    end: date | None = None
+
+
+@dataclass(frozen=True)
+class PositivesList:
+    path: str
+    id: str
+
+
+@dataclass(frozen=True)
+class DataSource:
+    """Paths are as typed, relative to `folder`. Label values are text, as typed."""
+
+    folder: Path = Path()
+    path: str | None = None
+    label: str | None = None
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
+    unlabelled: Unlabelled | None = None
+    id: str | None = None
+    positives: PositivesList | None = None
+    count: str | None = None
+    weight: str | None = None
+    amount: str | None = None
+    time: str | None = None
+    trend: TrendPeriod | None = None
+    window: Literal["all", "latest"] | DateRange = "all"
+    labels_mature_after: int | None = None  # days
+    segments: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal["point", "comma"] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+
+
+@dataclass(frozen=True)
+class Logo:
+    media_type: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Look:
+    """How the report is dressed. Nothing here changes a figure."""
+
+    domain: Domain = "generic"
+    words: Mapping[Word, str] = field(default_factory=dict)
+    paper: Literal["A4", "Letter"] = "A4"
+    accent: str | None = None  # "#rrggbb"
+    logo: Logo | None = None
+    owner: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Email:
+    to: tuple[str, ...] = ()
+    cc: tuple[str, ...] = ()
+    bcc: tuple[str, ...] = ()
+    when: Literal["always", "changed", "breach"] = "always"
+    site: str | None = None  # the address at which the output folder is published
+
+
+@dataclass(frozen=True)
+class Scenario:
+    title: str
+    detectors: tuple[Detector, ...]
+    population: float | None = None
+    period: Period | None = None
+    base_rate: float | None = None
+    claims: tuple[Claim, ...] = ()
+    costs: Costs | None = None
+    capacity: float | None = None
+    target_precision: float | None = None
+    sweep: tuple[float, ...] = ()
+    second_opinion: SecondOpinion = SecondOpinion()
+    reviewed: Reviewed | None = None
+    limits: Limits = Limits()
+    as_of: date | None = None
+    data: DataSource | None = None
+    look: Look = Look()
+    email: Email | None = None

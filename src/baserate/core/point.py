@@ -1,0 +1,46 @@
+"""The two shapes every kind of evidence reduces to: an operating point and four counts."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    """How a detector behaves, whatever the base rate."""
+
+    sensitivity: float
+    false_positive_rate: float
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The four outcomes, as observed, weighted or expected numbers of cases."""
+
+    true_positives: float
+    false_positives: float
+    false_negatives: float
+    true_negatives: float
+
+    @property
+    def alerts(self) -> float:
+        return self.true_positives + self.false_positives
+
+    @property
+    def cleared(self) -> float:
+        return self.false_negatives + self.true_negatives
+
+    @property
+    def events(self) -> float:
+        return self.true_positives + self.false_negatives
+
+    @property
+    def non_events(self) -> float:
+        return self.false_positives + self.true_negatives
+
+    @property
+    def cases(self) -> float:
+        return self.events + self.non_events
+
+
+def ratio(part: float, whole: float) -> float | None:
+    """A share, or None when there is nothing to take a share of."""
+    return part / whole if whole else None

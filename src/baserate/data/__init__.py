@@ -1,0 +1,1 @@
+"""Files to clean batches, and batches to a tally."""

@@ -1,0 +1,27 @@
+"""A slice of the table as plain arrays: what reading produces and tallying consumes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+YES, NO, BLANK = 1, 0, -1
+NO_DAY = np.iinfo(np.int32).min
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Equal-length columns. One the scenario does not name is None. Arrays may be read-only.
+
+    `scores` and `flags` have an entry for each detector that reads columns, in order. A score
+    column is as written (never negated), NaN where missing, and has one dtype in every batch.
+    """
+
+    label: NDArray[np.int8]  # YES, NO or BLANK, with any list of positives already applied
+    scores: tuple[NDArray[np.floating] | None, ...]
+    flags: tuple[NDArray[np.int8] | None, ...]  # YES, NO or BLANK
+    count: NDArray[np.float64] | None = None  # whole, zero or more
+    weight: NDArray[np.float64] | None = None  # finite and above zero
+    amount: NDArray[np.float64] | None = None  # finite and not negative where the label is YES
+    day: NDArray[np.int32] | None = None  # days since 1970-01-01, or NO_DAY
+    segments: tuple[NDArray[np.int32], ...] = ()  # codes that mean the same in every batch
