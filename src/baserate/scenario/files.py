@@ -1,0 +1,63 @@
+"""Finding scenario files, and reading the small files a scenario consists of."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from baserate.errors import BaserateError, Problem
+from baserate.scenario.text import one_line
+
+_SUFFIXES = (".yaml", ".yml")
+_START = "Check the path, or run `baserate init` to write a first scenario."
+
+
+def find(paths: Iterable[Path]) -> list[Path]:
+    """Each file named, and the scenarios directly inside each folder, sorted and once each."""
+    found: dict[Path, Path] = {}
+    problems = []
+    for path in paths:
+        try:
+            for file in _scenarios_at(path):
+                found.setdefault(file.parent.resolve() / file.name, file)
+        except ValueError as error:
+            problems.append(Problem(str(error), one_line(str(path))))
+    if problems:
+        raise BaserateError(problems)
+    return sorted(found.values())
+
+
+def _scenarios_at(path: Path) -> list[Path]:
+    try:
+        if not path.exists():
+            raise ValueError(f"there is no such file or folder. {_START}")
+        if not path.is_dir():
+            return [path]
+        files = [file for file in path.iterdir() if _is_scenario(file)]
+    except OSError as error:
+        raise _unreadable(error) from None
+    if not files:
+        raise ValueError(f"the folder holds no .yaml file. {_START}")
+    return files
+
+
+def _is_scenario(file: Path) -> bool:
+    return file.suffix.lower() in _SUFFIXES and not file.name.startswith(".") and not file.is_dir()
+
+
+def read_bytes(file: Path, limit: int) -> bytes:
+    """The content of a regular file of at most `limit` bytes, or a ValueError."""
+    try:
+        if not file.is_file():
+            raise ValueError("there is no such file. Check the path.")
+        with file.open("rb") as stream:
+            content = stream.read(limit + 1)
+    except OSError as error:
+        raise _unreadable(error) from None
+    if len(content) > limit:
+        raise ValueError(
+            f"the file is over the limit of {limit // 1000:,} KB. Check that it is the right one."
+        )
+    return content
+
+
+def _unreadable(error: OSError) -> ValueError:
+    return ValueError(f"it cannot be read ({error.strerror}). Check the path and its permissions.")

@@ -1,0 +1,176 @@
+"""The file's keys to a `Scenario`: aliases resolved and defaults filled in.
+
+Mistakes are reported to the document, and the result counts only if there were none.
+"""
+
+import re
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from baserate.core import inputs
+from baserate.scenario import syntax
+from baserate.scenario.detectors import detectors, second_opinion
+from baserate.scenario.document import Document
+from baserate.scenario.numbers import CURRENCY_SIGNS
+from baserate.scenario.rates import sensitivity
+from baserate.scenario.text import one_line, quoted
+from baserate.scenario.values import Money
+
+_UNTITLED = "Detector audit"
+_SHARED_SIGNS = "$£¥"
+_PLURAL_KEYS = {"is_event": "are_events", "is_non_event": "are_non_events"}
+
+
+def scenario(keys: syntax.ScenarioKeys, document: Document) -> inputs.Scenario:
+    folder = document.file.parent if document.file else Path()
+    return inputs.Scenario(
+        title=keys.title or _default_title(document.file),
+        detectors=detectors(keys, document),
+        population=keys.population,
+        period=keys.period,
+        base_rate=keys.base_rate,
+        claims=_claims(keys.claims, document) if keys.claims else (),
+        costs=_costs(keys.costs, document) if keys.costs else None,
+        capacity=keys.capacity,
+        target_precision=keys.target_precision,
+        sweep=tuple(dict.fromkeys(keys.sweep or ())),
+        second_opinion=second_opinion(keys, document),
+        reviewed=_reviewed(keys.reviewed, document) if keys.reviewed else None,
+        limits=inputs.Limits(**dict(keys.limits or ())),
+        as_of=keys.as_of,
+        data=_data(keys.data, folder) if keys.data else None,
+        look=inputs.Look(
+            domain=keys.domain or "generic",
+            words=_words(keys.words, document) if keys.words else {},
+            paper=keys.paper or "A4",
+            accent=keys.accent,
+            logo=_logo(keys.logo, folder, document) if keys.logo else None,
+            owner=keys.owner,
+            note=keys.note,
+        ),
+        email=_email(keys.email, document) if keys.email else None,
+    )
+
+
+def _default_title(file: Path | None) -> str:
+    # A hyphen between digits is part of a date.
+    words = one_line(re.sub(r"_|(?<![0-9])-|-(?![0-9])", " ", file.stem)) if file else ""
+    return words[:1].upper() + words[1:] or _UNTITLED
+
+
+def _claims(keys: syntax.ClaimKeys, document: Document) -> tuple[inputs.Claim, ...]:
+    stated = dict(keys) | {"sensitivity": sensitivity(keys, ("claims",), document)}
+    return tuple(
+        inputs.Claim(name, rate.value, rate.decimals)
+        for name in get_args(inputs.ClaimName)
+        if (rate := stated[name])
+    )
+
+
+def _costs(keys: syntax.CostKeys, document: Document) -> inputs.Costs:
+    by_amount = keys.miss == "amount"
+    if by_amount and document.lacks("data", "amount"):
+        document.report(
+            ("costs", "miss"), "amount needs data.amount. Add that column, or write a number."
+        )
+    if isinstance(keys.miss, Money) and document.has("costs", "miss_fee"):
+        document.report(
+            ("costs", "miss_fee"), "it goes only with miss: amount. Add the fee into miss instead."
+        )
+    prices = {name: price for name, price in keys if isinstance(price, Money)}
+    amounts = {name: price.amount for name, price in prices.items()}
+    unread = document.has("costs", "review") and keys.review is None
+    if {"false_alarm", "miss"} <= amounts.keys() and not (unread or any(amounts.values())):
+        document.report(("costs",), "all are 0. Write what the mistakes cost, or remove costs.")
+    return inputs.Costs(
+        false_alarm=amounts.get("false_alarm", 0.0),
+        miss=amounts.get("miss_fee" if by_amount else "miss", 0.0),
+        review=amounts.get("review", 0.0),
+        by_amount=by_amount,
+        currency=_currency(keys.currency, prices, document),
+    )
+
+
+def _currency(stated: str | None, prices: dict[str, Money], document: Document) -> str | None:
+    """The stated currency, or else the one typed beside the prices. All must agree."""
+    marks = {name: price.mark for name, price in prices.items() if price.mark}
+    codes_first = sorted(marks.values(), key=lambda mark: mark in CURRENCY_SIGNS)
+    currency = stated or next((CURRENCY_SIGNS.get(mark, mark) for mark in codes_first), None)
+    for name, mark in marks.items():
+        another_dollar = mark in _SHARED_SIGNS and currency not in CURRENCY_SIGNS.values()
+        if CURRENCY_SIGNS.get(mark, mark) != currency and not another_dollar:
+            document.report(
+                ("costs", name), f"it is in {mark}, but costs are in {currency}. Use one currency."
+            )
+    return currency
+
+
+def _reviewed(keys: syntax.ReviewedKeys, document: Document) -> inputs.Reviewed | None:
+    if keys.alerts is None or keys.real is None:
+        return None
+    if keys.real > keys.alerts:
+        document.report(
+            ("reviewed", "real"),
+            f"{keys.real:,} is more than the {keys.alerts:,} alerts reviewed. "
+            "Write how many of those were real.",
+        )
+    return inputs.Reviewed(keys.alerts, keys.real)
+
+
+def _data(keys: syntax.DataKeys, folder: Path) -> inputs.DataSource:
+    positives = None
+    if keys.positives and keys.positives.path and keys.id:
+        positives = inputs.PositivesList(keys.positives.path, keys.positives.id or keys.id)
+    window: Literal["all", "latest"] | inputs.DateRange
+    if isinstance(keys.window, syntax.WindowKeys):
+        window = inputs.DateRange(keys.window.start, keys.window.end)
+    else:
+        window = keys.window or "all"
+    resolved: dict[str, Any] = {
+        "positive": tuple(keys.positive or ()),
+        "negative": tuple(keys.negative or ()),
+        "positives": positives,
+        "window": window,
+        "segments": _distinct(keys.segments),
+    }
+    return inputs.DataSource(folder, **(dict(keys) | resolved))
+
+
+def _distinct(names: list[str] | None) -> tuple[str, ...]:
+    """The first spelling of each name, whatever its case."""
+    first: dict[str, str] = {}
+    for name in names or ():
+        first.setdefault(name.casefold(), name)
+    return tuple(first.values())
+
+
+def _words(keys: syntax.WordKeys, document: Document) -> dict[inputs.Word, str]:
+    words = {name: word for name, word in keys if isinstance(word, str)}
+    for name, forms in keys:
+        if isinstance(forms, list):
+            words[name], plural = forms[0], _PLURAL_KEYS.get(name, f"{name}s")
+            if forms[1:] and words.setdefault(plural, forms[1]) != forms[1]:
+                document.report(("words", plural), f"{name} gives another plural. Keep one.")
+    return {name: words[name] for name in get_args(inputs.Word) if name in words}
+
+
+def _logo(path: str, folder: Path, document: Document) -> inputs.Logo | None:
+    from baserate.scenario.logo import read_logo  # Pillow is slow to import
+
+    try:
+        return read_logo(folder / path.replace("\\", "/"))
+    except ValueError as error:
+        document.report(("logo",), f"{quoted(path)}: {error}")
+        return None
+
+
+def _email(keys: syntax.EmailKeys, document: Document) -> inputs.Email:
+    if all(document.lacks("email", name) for name in ("to", "cc", "bcc")):
+        document.report(("email",), "it names nobody. Add to, with one address or a list.")
+    return inputs.Email(
+        _distinct(keys.to),
+        _distinct(keys.cc),
+        _distinct(keys.bcc),
+        keys.when or "always",
+        keys.site,
+    )

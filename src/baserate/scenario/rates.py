@@ -1,0 +1,141 @@
+"""Stated rates, under any of their names, to one operating point."""
+
+from fractions import Fraction
+
+from baserate.core.point import OperatingPoint
+from baserate.errors import Key
+from baserate.scenario.document import Document
+from baserate.scenario.numbers import StatedRate
+from baserate.scenario.syntax import ClaimKeys, Rates
+
+RATE_KEYS = tuple(Rates.model_fields)
+
+_FLOAT_NOISE = 1 + 1e-9
+
+
+def operating_point(
+    rates: Rates, key: Key, base_rate: float | None, document: Document
+) -> OperatingPoint | None:
+    """None when a mistake, reported here or earlier, leaves the point unknown."""
+    if all(document.lacks(*key, name) for name in ("sensitivity", "recall")):
+        document.report(
+            (*key, "sensitivity"), "it is missing. Add the share of real events that are flagged."
+        )
+    caught = sensitivity(rates, key, document)
+    false_alarms = _false_positive_rate(rates, key, document)
+    if caught is None:
+        return None
+    if false_alarms is not None:
+        if rates.precision and base_rate:
+            _check_precision(rates.precision, caught, false_alarms, base_rate, key, document)
+        return OperatingPoint(caught.value, false_alarms.value)
+    if rates.precision and base_rate:
+        return _from_precision(rates.precision.value, caught.value, base_rate, key, document)
+    if rates.precision and key != ("detectors", 0) and document.lacks("base_rate"):
+        document.report(
+            (*key, "precision"),
+            "it holds only at a known base rate. Add base_rate, or give false_positive_rate.",
+        )
+    return None
+
+
+def sensitivity(rates: Rates | ClaimKeys, key: Key, document: Document) -> StatedRate | None:
+    first, second = rates.sensitivity, rates.recall
+    if first and second and not _agree(first, second):
+        document.report(
+            (*key, "recall"),
+            f"{_percent(second.value)} contradicts the sensitivity of {_percent(first.value)}, "
+            "which is the same thing. Keep one.",
+        )
+    return _finer(first, second)
+
+
+def _false_positive_rate(rates: Rates, key: Key, document: Document) -> StatedRate | None:
+    names = ("false_positive_rate", "specificity", "precision")
+    if all(document.lacks(*key, name) for name in names):
+        document.report(
+            (*key, "false_positive_rate"), "it is missing. Add it, or specificity or precision."
+        )
+    stated, cleared = rates.false_positive_rate, rates.specificity
+    if cleared is None:
+        return stated
+    # In decimals, so that 99.9% gives the same float as 0.1%.
+    implied = StatedRate(float(1 - Fraction(repr(cleared.value))), cleared.decimals)
+    if stated and not _agree(stated, implied):
+        document.report(
+            (*key, "specificity"),
+            f"{_percent(cleared.value)} means a false_positive_rate of {_percent(implied.value)}, "
+            f"not {_percent(stated.value)}. Keep the one that is right.",
+        )
+    return _finer(stated, implied)
+
+
+def _from_precision(
+    precision: float, caught: float, base_rate: float, key: Key, document: Document
+) -> OperatingPoint | None:
+    if not (precision and caught):
+        document.report(
+            (*key, "precision"),
+            "with no real alerts it does not tell how many false ones there are. "
+            "Give false_positive_rate instead.",
+        )
+        return None
+    rate = caught * base_rate * (1 - precision) / (precision * (1 - base_rate))
+    if rate > _FLOAT_NOISE:
+        floor = _precision(caught, 1, base_rate)
+        document.report(
+            (*key, "precision"),
+            f"{_percent(precision)} is impossible at this base rate and sensitivity: flagging "
+            f"every non-event still gives {_percent(floor, 3)}. Check the three figures.",
+        )
+        return None
+    return OperatingPoint(caught, min(rate, 1.0))
+
+
+def _check_precision(
+    precision: StatedRate,
+    caught: StatedRate,
+    false_alarms: StatedRate,
+    base_rate: float,
+    key: Key,
+    document: Document,
+) -> None:
+    """Precision must be reachable from rates that round to those stated."""
+    (fewest, most), (quietest, noisiest) = _span(caught), _span(false_alarms)
+    low, high = _span(precision)
+    if low > _precision(most, quietest, base_rate) or high < _precision(
+        fewest, noisiest, base_rate
+    ):
+        implied = _precision(caught.value, false_alarms.value, base_rate)
+        document.report(
+            (*key, "precision"),
+            f"{_percent(precision.value)} contradicts the other rates, which give "
+            f"{_percent(implied, 3)} at this base rate. Keep the rates that are right, "
+            "or move precision under claims to have it checked.",
+        )
+
+
+def _precision(caught: float, false_alarms: float, base_rate: float) -> float:
+    real = caught * base_rate
+    return real / (real + false_alarms * (1 - base_rate)) if real else 0.0
+
+
+def _rounding(rate: StatedRate) -> float:
+    return max(0.5 * 10.0**-rate.decimals * _FLOAT_NOISE, 1e-15)
+
+
+def _span(rate: StatedRate) -> tuple[float, float]:
+    return max(rate.value - _rounding(rate), 0), min(rate.value + _rounding(rate), 1)
+
+
+def _agree(one: StatedRate, other: StatedRate) -> bool:
+    """Whether one could be the other, rounded."""
+    return abs(one.value - other.value) <= max(_rounding(one), _rounding(other))
+
+
+def _finer(*rates: StatedRate | None) -> StatedRate | None:
+    return max(filter(None, rates), key=lambda rate: rate.decimals, default=None)
+
+
+def _percent(rate: float, digits: int = 10) -> str:
+    return f"{rate * 100:.{digits}g}%"

@@ -1,0 +1,127 @@
+"""The rules that tie one section of a scenario to another."""
+
+from baserate.scenario.detectors import evidence_kind
+from baserate.scenario.document import Document
+from baserate.scenario.syntax import DataKeys, ScenarioKeys, WindowKeys
+from baserate.scenario.text import quoted
+
+# A key under `data`, the key it needs beside it, and what that one holds.
+_DATA_NEEDS = (
+    ("trend", "time", "the column of dates"),
+    ("labels_mature_after", "time", "the column of dates"),
+    ("positives", "id", "the column of case ids"),
+    ("positive", "label", "the column these values are in"),
+    ("negative", "label", "the column these values are in"),
+)
+
+
+def check(keys: ScenarioKeys, document: Document, *, table_given: bool) -> None:
+    _check_evidence(keys, document, table_given)
+    _check_operating_threshold(keys, document)
+    _check_volume_and_age(document)
+    if keys.data:
+        _check_data(keys.data, document, table_given)
+        _check_window(keys.data, document)
+
+
+def _check_evidence(keys: ScenarioKeys, document: Document, table_given: bool) -> None:
+    kinds = [evidence_kind(index, document) for index in range(len(keys.detectors or ()))]
+    first = kinds[0] if kinds else None
+    if first in ("rates", "counts") and (document.has("data") or table_given):
+        document.report(
+            ("detectors", 0),
+            f"the first detector is the one audited on the data, but it gives {first}. "
+            "Put one with a score or flag column first, or leave the data out.",
+        )
+    elif first == "rates" and document.lacks("base_rate"):
+        document.report(
+            ("detectors", 0),
+            "stated rates need base_rate, the share of cases that are events. "
+            "Add a line such as base_rate: 0.1%.",
+        )
+    if "columns" in kinds and document.lacks("data"):
+        document.report(
+            ("detectors", kinds.index("columns")),
+            "this detector reads columns, but there is no data section. "
+            f"Add data, with {'its label' if table_given else 'its path and label'}.",
+        )
+
+
+def _check_operating_threshold(keys: ScenarioKeys, document: Document) -> None:
+    first = ("detectors", 0)
+    if not (
+        document.has(*first, "score")
+        and document.lacks(*first, "threshold")
+        and document.lacks(*first, "flag")
+    ):
+        return
+    if keys.data and keys.data.unlabelled in ("sampled", "unknown"):
+        document.report(
+            (*first, "threshold"),
+            f"it is missing, and unlabelled: {keys.data.unlabelled} depends on which cases were "
+            "flagged. Add the threshold that was in use, or a flag column.",
+        )
+    elif all(document.lacks(name) for name in ("costs", "capacity", "target_precision")):
+        document.report(
+            (*first, "threshold"),
+            "it is missing. Add the threshold in use or a flag column, "
+            "or give costs, capacity or target_precision to choose one by.",
+        )
+
+
+def _check_volume_and_age(document: Document) -> None:
+    undated = document.lacks("data", "time")
+    volume_unknown = undated or document.lacks("period") or document.has("base_rate")
+    if document.has("capacity") and document.lacks("population") and volume_unknown:
+        document.report(
+            ("capacity",),
+            "it cannot be compared with the alerts while the real volume is unknown. "
+            "Add population, the number of cases per period.",
+        )
+    if document.has("limits", "max_data_age") and undated and document.lacks("as_of"):
+        document.report(
+            ("limits", "max_data_age"), "nothing dates the figures. Add data.time or as_of."
+        )
+
+
+def _check_data(data: DataKeys, document: Document, table_given: bool) -> None:
+    if not table_given and document.lacks("data", "path"):
+        document.report(("data", "path"), "it is missing. Add the file that holds the cases.")
+    if document.lacks("data", "label") and document.lacks("data", "positives"):
+        document.report(
+            ("data", "label"),
+            "it is missing. Add the column that says what each case really was, "
+            "or positives, a file of the ids known to be positive.",
+        )
+    for name, needed, meaning in _DATA_NEEDS:
+        if document.has("data", name) and document.lacks("data", needed):
+            document.report(("data", name), f"it needs {needed}. Add {needed}, {meaning}.")
+    if (
+        document.has("data", "positives")
+        and document.has("data", "time")
+        and document.lacks("data", "labels_mature_after")
+    ):
+        document.report(
+            ("data", "positives"),
+            "such a list fills up late, so recent catches would look like false alarms. "
+            "Add labels_mature_after, such as 60 days, or 0 if the list is complete.",
+        )
+    positive = {label.casefold() for label in data.positive or ()}
+    for label in data.negative or ():
+        if label.casefold() in positive:
+            document.report(
+                ("data", "negative"), f"{quoted(label)} is also under positive. Keep it in one."
+            )
+
+
+def _check_window(data: DataKeys, document: Document) -> None:
+    key, window = ("data", "window"), data.window
+    if window not in (None, "all") and document.lacks("data", "time"):
+        document.report(key, "it needs time. Add time, the column of dates.")
+    if window == "latest" and document.lacks("data", "trend"):
+        document.report(key, "latest needs trend, to say which period. Add one: trend: month.")
+    if isinstance(window, WindowKeys):
+        if document.lacks(*key, "from") and document.lacks(*key, "to"):
+            document.report(key, "it has no dates. Write from, to or both.")
+        if window.start and window.end and window.start > window.end:
+            document.report(key, f"from ({window.start}) is after to ({window.end}). Swap them.")

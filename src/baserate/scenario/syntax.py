@@ -1,0 +1,216 @@
+"""The keys of a scenario file, as pydantic models.
+
+Every key is optional here, and `required` names those that are not. A section with a mistake in it
+can then still be built, and the rules that span keys can judge the rest in the same run.
+"""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+
+from baserate.core.inputs import Domain, Period, TrendPeriod, Unlabelled
+from baserate.scenario import fields as kind
+from baserate.scenario.fields import Several, one_of
+from baserate.scenario.values import parse_choice
+
+MAX_DETECTORS = 20
+MAX_OPERATING_POINTS = 50
+MAX_SWEEP = 50
+MAX_SEGMENTS = 20
+
+DecimalMark = Literal["point", "comma"]
+DateOrder = Literal["dmy", "mdy"]
+Paper = Literal["A4", "Letter"]
+When = Literal["always", "changed", "breach"]
+Noun = Annotated[list[kind.Line], Several(limit=2)]
+
+
+def key(description: str, alias: str | None = None) -> Any:
+    return Field(None, description=description, alias=alias)
+
+
+class Section(BaseModel):
+    # Deferred, so that a section's validator is built once, as part of the file's.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    required: ClassVar[tuple[str, ...]] = ()
+
+
+class Rates(Section):
+    sensitivity: kind.Stated | None = key("The share of real events that are flagged.")
+    recall: kind.Stated | None = key("Another name for sensitivity.")
+    false_positive_rate: kind.Stated | None = key("The share of non-events that are flagged.")
+    specificity: kind.Stated | None = key("The share of non-events that are cleared.")
+    precision: kind.Stated | None = key("The share of alerts that are real, at base_rate.")
+
+
+class OperatingPointKeys(Rates):
+    name: kind.Line | None = key("What the report calls this setting.")
+
+
+class CountKeys(Section):
+    required = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+    true_positives: kind.Count | None = key("Events that were flagged.")
+    false_positives: kind.Count | None = key("Non-events that were flagged.")
+    false_negatives: kind.Count | None = key("Events that were missed.")
+    true_negatives: kind.Count | None = key("Non-events that were cleared.")
+
+
+class DetectorKeys(Rates):
+    name: kind.Line | None = key("What the report calls this detector.")
+    counts: CountKeys | None = key("The four outcomes on a test set.")
+    score: kind.Verbatim | None = key("The column of scores.")
+    threshold: kind.Threshold | None = key("A case is flagged at this score or a riskier one.")
+    lower_is_riskier: kind.Switch | None = key("Whether low scores are the risky ones.")
+    flag: kind.Verbatim | None = key("The column that says which cases were flagged.")
+    flagged: kind.Labels | None = key("The values of the flag column that mean an alert.")
+    operating_points: Annotated[list[OperatingPointKeys], Several(MAX_OPERATING_POINTS)] | None = (
+        key("Other settings of this detector, each with its rates.")
+    )
+
+
+class ClaimKeys(Section):
+    accuracy: kind.Stated | None = key("The claimed share of all cases judged rightly.")
+    precision: kind.Stated | None = key("The claimed share of alerts that are real.")
+    sensitivity: kind.Stated | None = key("The claimed share of events that are flagged.")
+    recall: kind.Stated | None = key("Another name for sensitivity.")
+    specificity: kind.Stated | None = key("The claimed share of non-events that are cleared.")
+
+
+class CostKeys(Section):
+    required = ("false_alarm", "miss")
+    false_alarm: kind.Cost | None = key("The cost of one false alarm.")
+    miss: kind.MissCost | None = key("The cost of one miss, or amount to use data.amount.")
+    miss_fee: kind.Cost | None = key("Added to each missed amount, with miss: amount.")
+    review: kind.Cost | None = key("Paid on every alert, real or not.")
+    currency: kind.Currency | None = key("An ISO code, such as USD.")
+
+
+class SecondOpinionKeys(Rates):
+    overlap: kind.Rate | None = key("The share of false alarms that the second stage repeats.")
+    detector: kind.Line | None = key("The name of the detector that gives the second opinion.")
+
+
+class ReviewedKeys(Section):
+    required = ("alerts", "real")
+    alerts: kind.PositiveCount | None = key("How many alerts were reviewed.")
+    real: kind.Count | None = key("How many of them were real.")
+
+
+class LimitKeys(Section):
+    min_precision: kind.Rate | None = key("The least share of alerts that must be real.")
+    min_sensitivity: kind.Rate | None = key("The least share of events that must be caught.")
+    max_false_positive_rate: kind.Rate | None = key("The most non-events that may be flagged.")
+    max_data_age: kind.Days | None = key("How old the newest data may be.")
+
+
+class PositivesKeys(Section):
+    required = ("path",)
+    path: kind.Verbatim | None = key("The file of ids known to be positive.")
+    id: kind.Verbatim | None = key("Its column of ids; data.id by default.")
+
+
+class WindowKeys(Section):
+    start: kind.Date | None = key("The first day audited.", alias="from")
+    end: kind.Date | None = key("The last day audited.", alias="to")
+
+
+def _window(value: object) -> object:
+    if isinstance(value, str):
+        return parse_choice(value, ("all", "latest"))
+    return WindowKeys.model_validate(value)
+
+
+def _positives(value: object) -> object:
+    return {"path": value} if isinstance(value, str) else value
+
+
+_Window = Literal["all", "latest"] | WindowKeys
+Window = Annotated[_Window, PlainValidator(_window, json_schema_input_type=_Window)]
+Positives = Annotated[
+    PositivesKeys, BeforeValidator(_positives, json_schema_input_type=str | PositivesKeys)
+]
+
+
+class DataKeys(Section):
+    path: kind.Verbatim | None = key("A file or a glob, relative to the scenario file.")
+    label: kind.Verbatim | None = key("The column that says what each case really was.")
+    positive: kind.Labels | None = key("The labels that mean an event.")
+    negative: kind.Labels | None = key("The labels that mean a non-event.")
+    unlabelled: Annotated[Unlabelled, one_of(Unlabelled)] | None = key("What a blank label means.")
+    id: kind.Verbatim | None = key("The column of case ids.")
+    positives: Positives | None = key("A file of ids known to be positive.")
+    count: kind.Verbatim | None = key("The column of how many cases a row stands for.")
+    weight: kind.Verbatim | None = key("The column of weights: 1 / the chance of being sampled.")
+    amount: kind.Verbatim | None = key("The column of amounts per case.")
+    time: kind.Verbatim | None = key("The column of dates.")
+    trend: Annotated[TrendPeriod, one_of(TrendPeriod)] | None = key("The step of the trend.")
+    window: Window | None = key("The cases behind the headline: all, latest or {from, to}.")
+    labels_mature_after: kind.Days | None = key("How long a label takes to arrive.")
+    segments: Annotated[list[kind.Verbatim], Several(MAX_SEGMENTS)] | None = key(
+        "The columns to break the figures down by."
+    )
+    sheet: kind.Verbatim | None = key("The sheet of a workbook.")
+    encoding: kind.Encoding | None = key("The encoding of a text file.")
+    decimal: Annotated[DecimalMark, one_of(DecimalMark)] | None = key("The data's decimal mark.")
+    date_order: Annotated[DateOrder, one_of(DateOrder)] | None = key("Day or month first.")
+
+
+class WordKeys(Section):
+    case: Noun | None = key("What is checked: transaction, or [person, people].")
+    cases: kind.Line | None = key("The plural of case.")
+    event: Noun | None = key("What is looked for, as in one fraud.")
+    events: kind.Line | None = key("The plural of event.")
+    non_event: Noun | None = key("A case that is no event.")
+    non_events: kind.Line | None = key("The plural of non_event.")
+    alert: Noun | None = key("A flagged case.")
+    alerts: kind.Line | None = key("The plural of alert.")
+    false_alarm: Noun | None = key("A flagged non-event.")
+    false_alarms: kind.Line | None = key("The plural of false_alarm.")
+    detector: Noun | None = key("What does the flagging.")
+    detectors: kind.Line | None = key("The plural of detector.")
+    is_event: Noun | None = key("Said of one event: is fraud.")
+    are_events: kind.Line | None = key("Said of several: are fraud.")
+    is_non_event: Noun | None = key("Said of one non-event: is legitimate.")
+    are_non_events: kind.Line | None = key("Said of several: are legitimate.")
+    condition: kind.Line | None = key("What is looked for, in general: fraud.")
+    review: kind.Line | None = key("What happens to an alert.")
+    team: kind.Line | None = key("Who works the alerts.")
+
+
+class EmailKeys(Section):
+    to: kind.Addresses | None = key("Who gets the report.")
+    cc: kind.Addresses | None = key("Who gets a copy.")
+    bcc: kind.Addresses | None = key("Who gets a hidden copy.")
+    when: Annotated[When, one_of(When)] | None = key("Which editions are sent.")
+    site: kind.Site | None = key("The web address at which the output folder is published.")
+
+
+class ScenarioKeys(Section):
+    required = ("detectors",)
+    title: kind.Line | None = key("The report's title; from the file's name by default.")
+    domain: Annotated[Domain, one_of(Domain)] | None = key("Picks the report's nouns.")
+    words: WordKeys | None = key("Nouns that replace the domain's.")
+    population: kind.PositiveCount | None = key("Cases per period.")
+    period: Annotated[Period, one_of(Period)] | None = key("What population is counted over.")
+    base_rate: kind.OpenRate | None = key("The share of cases that are events.")
+    claims: ClaimKeys | None = key("Stated figures, each checked at the digits it is typed to.")
+    detectors: Annotated[list[DetectorKeys], Several(MAX_DETECTORS)] | None = key(
+        "The first is audited; the others are compared with it."
+    )
+    data: DataKeys | None = key("Scored cases, from a file.")
+    costs: CostKeys | None = key("What each kind of mistake costs.")
+    capacity: kind.Capacity | None = key("Alerts the team can work per period.")
+    target_precision: kind.OpenRate | None = key("The share of alerts that should be real.")
+    sweep: Annotated[list[kind.OpenRate], Several(MAX_SWEEP, r", |;")] | None = key(
+        "Base rates to try."
+    )
+    second_opinion: SecondOpinionKeys | None = key("A second stage that checks each alert.")
+    reviewed: ReviewedKeys | None = key("What the review team found.")
+    limits: LimitKeys | None = key("Bounds whose breach is shown, and gives exit status 3.")
+    as_of: kind.Date | None = key("The date the figures describe.")
+    email: EmailKeys | None = key("Who `baserate send` writes to.")
+    paper: Annotated[Paper, one_of(Paper)] | None = key("The PDF's page size.")
+    accent: kind.Colour | None = key("A hex colour in quotes, or a CSS colour name.")
+    logo: kind.Verbatim | None = key("A PNG, JPEG or SVG file, relative to the scenario file.")
+    owner: kind.Line | None = key("Who answers for the report.")
+    note: kind.Note | None = key("A remark to print in the report.")

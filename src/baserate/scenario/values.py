@@ -1,0 +1,230 @@
+"""One typed value to its meaning. Each parser raises ValueError with the cause and the cure."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from urllib.parse import urlsplit
+
+from baserate.scenario.numbers import CURRENCY_SIGNS, parse_number, parse_rate
+from baserate.scenario.text import alternatives, closest, one_line, paragraphs, quoted
+
+MAX_LINE = 500
+MAX_NOTE = 5_000
+MAX_PATH = 4_096
+MAX_DAYS = 36_500
+YEARS = range(1800, 2300)
+
+_SYNONYMS = {
+    "hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month",
+    "quarterly": "quarter", "yearly": "year", "annual": "year", "annually": "year",
+    "us letter": "letter", "dot": "point", ".": "point", ",": "comma",
+    "yes": "true", "y": "true", "on": "true", "1": "true",
+    "no": "false", "n": "false", "off": "false", "0": "false",
+}  # fmt: skip
+_HOURS = {"d": 24, "day": 24, "w": 168, "wk": 168, "week": 168, "h": 1, "hour": 1}
+_DATE_FORMS = (
+    "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y",
+)  # fmt: skip
+_ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
+_HOST_PART = r"[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?"
+
+
+@dataclass(frozen=True)
+class Money:
+    amount: float
+    mark: str | None  # the currency sign or code typed beside it
+
+
+def parse_line(text: str) -> str:
+    return _sized(one_line(text), MAX_LINE)
+
+
+def parse_note(text: str) -> str:
+    return _sized(paragraphs(text), MAX_NOTE)
+
+
+def parse_verbatim(text: str) -> str:
+    """A path, column or label. Its inner spaces stay, since it must match something else."""
+    if any(not (letter.isspace() or one_line(letter)) for letter in text):
+        raise ValueError(f"{quoted(text)} holds an invisible character. Type it again.")
+    if re.search(r"[\t-\r\x1c-\x1f\x85]", text.strip()):
+        raise ValueError(
+            f"{quoted(text)} holds a tab or a line break. Write it on one line, "
+            "and put a path with backslashes in single quotes."
+        )
+    return _sized(text.strip(), MAX_PATH)
+
+
+def _sized(text: str, limit: int) -> str:
+    if not text:
+        raise ValueError("it is blank. Write some text, or remove the key.")
+    if len(text) > limit:
+        raise ValueError(f"it has {len(text):,} characters. Write at most {limit:,}.")
+    return text
+
+
+def parse_choice(text: str, choices: Sequence[str]) -> str:
+    known = {choice.lower(): choice for choice in choices}
+    typed = re.sub(r"^(per|an?|each|every) ", "", one_line(text).lower())
+    for spelling in (typed, _SYNONYMS.get(typed), typed.removesuffix("s")):
+        if spelling in known:
+            return known[spelling]
+    guess = closest(typed, known)
+    cure = f'Did you mean "{known[guess]}"?' if guess else f"Write {alternatives(choices)}."
+    raise ValueError(f"{quoted(text)} is not one of the choices. {cure}")
+
+
+def parse_switch(text: str) -> bool:
+    return parse_choice(text, ("true", "false")) == "true"
+
+
+def parse_open_rate(text: str) -> float:
+    """A rate at which both outcomes still occur."""
+    rate = parse_rate(text)
+    if rate in (0, 1):
+        raise ValueError(
+            f"{one_line(text)} means {rate:.0%}. Write a rate above 0% and below 100%."
+        )
+    return rate
+
+
+def parse_count(text: str) -> int:
+    count = _not_negative(text)
+    if not count.is_integer():
+        raise ValueError(f"{one_line(text)} is not a whole number. Write a number of cases.")
+    return int(count)
+
+
+def parse_positive_count(text: str) -> int:
+    if count := parse_count(text):
+        return count
+    raise ValueError("0 leaves nothing to count. Write 1 or more.")
+
+
+def parse_capacity(text: str) -> float:
+    if capacity := _not_negative(text):
+        return capacity
+    raise ValueError("0 leaves no alert worked. Write how many the team can work per period.")
+
+
+def _not_negative(text: str) -> float:
+    number = parse_number(text)
+    if number < 0:
+        raise ValueError(f"{one_line(text)} is negative. Write 0 or more.")
+    return number
+
+
+def parse_money(text: str) -> Money:
+    typed = one_line(text)
+    code = re.search(r"^[A-Za-z]{3}(?![A-Za-z])|(?<![A-Za-z])[A-Za-z]{3}$", typed)
+    if code and _is_currency(code[0].upper()):
+        return Money(_not_negative(typed.replace(code[0], "", 1)), code[0].upper())
+    return Money(_not_negative(typed), next((s for s in CURRENCY_SIGNS if s in typed), None))
+
+
+def parse_miss_cost(text: str) -> Money | str:
+    return "amount" if one_line(text).lower() == "amount" else parse_money(text)
+
+
+def parse_currency(text: str) -> str:
+    typed = one_line(text).upper()
+    code = CURRENCY_SIGNS.get(typed, typed)
+    if not _is_currency(code):
+        raise ValueError(f"{quoted(text)} is not a currency. Write a code such as USD or EUR.")
+    return code
+
+
+def _is_currency(code: str) -> bool:
+    if code in CURRENCY_SIGNS.values():
+        return True
+    from babel.numbers import is_currency  # slow to import, and the usual codes are known above
+
+    return is_currency(code)
+
+
+def parse_days(text: str) -> int:
+    duration = re.fullmatch(r"([0-9]{1,9})(?:\.0)? ?(?:([a-z]+?)s?)?", one_line(text).lower())
+    hours = _HOURS.get(duration[2] or "day") if duration else None
+    if duration is None or hours is None or int(duration[1]) * hours % 24:
+        raise ValueError(
+            f"{quoted(text)} is not a whole number of days. Write it like 60 days or 2 weeks."
+        )
+    days = int(duration[1]) * hours // 24
+    if days > MAX_DAYS:
+        raise ValueError(f"{quoted(text)} is too long. Write at most {MAX_DAYS:,} days.")
+    return days
+
+
+def parse_date(text: str) -> date:
+    typed = one_line(text)
+    readings: set[date] = set()
+    with suppress(ValueError):
+        readings.add(datetime.fromisoformat(typed).date())
+    if not readings:
+        parts = re.sub(r"(?:(?<=[0-9])(?:st|nd|rd|th))?[-/., ]+", " ", typed)
+        for form in _DATE_FORMS:
+            with suppress(ValueError):
+                readings.add(datetime.strptime(parts, form).date())
+    if len(readings) > 1:
+        choices = alternatives(map(str, sorted(readings)))
+        raise ValueError(f"{typed} can be read two ways. Write {choices}.")
+    if not readings or min(readings).year not in YEARS:
+        raise ValueError(f"{quoted(text)} is not a date. Write it like 2026-12-31.")
+    return min(readings)
+
+
+def parse_colour(text: str) -> str:
+    typed = one_line(text).lower()
+    if re.fullmatch(r"[0-9a-f]{6}", typed):
+        typed = f"#{typed}"
+    if re.fullmatch(r"#[0-9a-f]{3}|#[0-9a-f]{6}|[a-z ]+", typed):
+        from PIL import ImageColor
+
+        with suppress(ValueError):
+            return "#" + bytes(ImageColor.getrgb(typed.replace(" ", ""))).hex()
+    raise ValueError(f'{quoted(text)} is not a colour. Write it like "#1f6f8b" or teal.')
+
+
+def parse_encoding(text: str) -> str:
+    name = parse_line(text)
+    try:
+        "a".encode(name)
+    except (LookupError, UnicodeError):
+        raise ValueError(
+            f"{quoted(text)} is not an encoding. Write one such as utf-8, utf-16 or cp1252."
+        ) from None
+    return name
+
+
+def parse_address(text: str) -> str:
+    """The bare address, in ASCII, of `a@example.com` or `Ann Lee <a@example.com>`."""
+    named = re.fullmatch(r"[^<>@\r\n]*<([^<>]*)>", text.strip())
+    user, _, host = (named[1] if named else text.strip()).rpartition("@")
+    with suppress(UnicodeError):
+        # Only a name that survives the trip: the codec would turn ß into ss, another domain.
+        if len(text) <= MAX_LINE and host.encode("idna").decode("idna").lower() == host.lower():
+            host = host.encode("idna").decode()
+            if re.fullmatch(rf"{_ATOM}(\.{_ATOM})*", user) and re.fullmatch(
+                rf"({_HOST_PART}\.)+{_HOST_PART}|localhost", host
+            ):
+                return f"{user}@{host}"
+    raise ValueError(f"{quoted(text)} is not an email address. Write it like risk@example.com.")
+
+
+def parse_site(text: str) -> str:
+    address = parse_verbatim(text)
+    with suppress(ValueError):
+        parts = urlsplit(address)
+        if (
+            parts.scheme in ("http", "https")
+            and parts.hostname
+            and "@" not in parts.netloc
+            and not re.search(r'[\s<>"]', address)
+        ):
+            return address
+    # Not repeated in the message, since it may hold a password.
+    raise ValueError(
+        "it is not a plain web address. Write it like https://docs.example.com/audits."
+    )
