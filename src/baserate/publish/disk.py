@@ -62,7 +62,7 @@ else:
         # Locking the folder itself leaves no file behind, and the lock dies with the process.
         # A failed first build may remove the folder while we wait, hence the loop.
         for _ in range(100):
-            with ExitStack() as attempt, suppress(FileNotFoundError):
+            with ExitStack() as attempt, suppress(FileNotFoundError, FileExistsError):
                 folder.mkdir(parents=True, exist_ok=True)
                 descriptor = os.open(folder, os.O_RDONLY)
                 attempt.callback(os.close, descriptor)
@@ -70,7 +70,7 @@ else:
                 if os.path.samestat(os.fstat(descriptor), folder.stat()):
                     stack.push(attempt.pop_all())
                     return
-        raise FileNotFoundError("No such file or directory")
+        raise NotADirectoryError("it is not a folder, and none can be made in its place")
 
     def sync_folder(folder: Path) -> None:
         """Make the renames so far survive a power cut, where the file system can."""

@@ -72,16 +72,22 @@ class Draft:
             return
         written = {kind: Written(stamps[kind], fingerprint(contents[kind])) for kind in contents}
         edition = replace(self.edition, files={**self.edition.files, **written})
-        history = History(self.source, edition, self._earlier_editions())
         files = self._archive_copies() | {
             FILE_NAMES[kind]: content
             for kind, content in contents.items()
             if kind not in self.present or content != self.read(kind)
         }
-        if files or not self.before or encode_history(history) != encode_history(self.before):
+        if files or not self._is_recorded(edition):
             with explained("write the report", self.folder):
                 self._refuse_foreign(files)
-                swap_in(self.folder, files, history)
+                swap_in(self.folder, files, History(self.source, edition, self._earlier_editions()))
+
+    def _is_recorded(self, edition: Edition) -> bool:
+        # Compared as JSON, in which a tuple and the list it is read back as are the same.
+        return self.before is not None and (
+            encode_history(replace(self.before, earlier=()))
+            == encode_history(History(self.source, edition, ()))
+        )
 
     def _outgoing(self) -> Edition | None:
         """The edition that this one displaces."""

@@ -1,0 +1,97 @@
+"""A report as an email. Users' text reaches a header only cleaned or encoded."""
+
+import re
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from email import policy
+from email.header import Header
+from email.message import EmailMessage
+from email.utils import format_datetime, formataddr, getaddresses
+
+from baserate.core.inputs import Email
+from baserate.errors import refusal
+
+# Headers are encoded here and must not be folded again: that decodes any "=?...?=" typed into a
+# title, and before Python 3.11.10 lets the line breaks hidden in it through.
+_POLICY = policy.SMTP.clone(cte_type="7bit", refold_source="none")
+_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Letter:
+    subject: str
+    text: str
+    html: str
+    pdf: bytes
+    pdf_name: str
+
+
+@dataclass(frozen=True)
+class Mailbox:
+    name: str
+    address: str
+
+
+def parse_mailbox(text: str) -> Mailbox | None:
+    """`ann@example.com` or `Ann <ann@example.com>`; None for anything else."""
+    try:
+        ((name, address),) = getaddresses([text])
+        user, _, domain = address.rpartition("@")
+        address = f"{user}@{domain.encode('idna').decode()}"
+    except ValueError:
+        return None
+    # The parser is lenient, and would make "ann lee@x" or "a@x b@x" into some other address.
+    typed = text.strip().removesuffix(">").rpartition("<")[2]
+    if text.isprintable() and typed == f"{user}@{domain}" and _ADDRESS.fullmatch(address):
+        return Mailbox(name, address)
+    return None
+
+
+def recipients_of(email: Email) -> tuple[str, ...]:
+    """Every address once, whatever its letter case."""
+    mailboxes = _mailboxes((*email.to, *email.cc, *email.bcc))
+    return tuple({mailbox.address.lower(): mailbox.address for mailbox in mailboxes}.values())
+
+
+def compose(letter: Letter, email: Email, sender: Mailbox, now: datetime) -> bytes:
+    """The message as it goes over the wire. It has no Bcc header."""
+    message = EmailMessage(_POLICY)
+    message.set_raw("From", _address_list([sender]))
+    message.set_raw("To", _address_list(_mailboxes(email.to)) or "undisclosed-recipients:;")
+    if email.cc:
+        message.set_raw("Cc", _address_list(_mailboxes(email.cc)))
+    message.set_raw("Subject", _encoded_subject(letter.subject))
+    message["Date"] = format_datetime(now)
+    message.set_raw("Message-ID", f"<{uuid.uuid4().hex}@{sender.address.rpartition('@')[2]}>")
+    message["Auto-Submitted"] = "auto-generated"  # spares the sender out-of-office replies
+    message.set_content(letter.text)
+    message.add_alternative(letter.html, subtype="html")
+    filename = re.sub(r'[\\/:*?"<>|]', "-", _one_line(letter.pdf_name))
+    message.add_attachment(letter.pdf, maintype="application", subtype="pdf", filename=filename)
+    return message.as_bytes()
+
+
+def _mailboxes(texts: Iterable[str]) -> list[Mailbox]:
+    mailboxes = []
+    for text in texts:
+        mailbox = parse_mailbox(text)
+        if mailbox is None:
+            raise refusal(f"{text!r} is not one email address. Write name@example.com.", "email")
+        mailboxes.append(mailbox)
+    return mailboxes
+
+
+def _address_list(mailboxes: Iterable[Mailbox]) -> str:
+    return ",\n ".join(formataddr((mailbox.name, mailbox.address)) for mailbox in mailboxes)
+
+
+def _encoded_subject(subject: str) -> str:
+    line = _one_line(subject)
+    plain = line.isascii() and "=?" not in line and all(len(word) < 70 for word in line.split())
+    return Header(line, "us-ascii" if plain else "utf-8", header_name="Subject").encode()
+
+
+def _one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
