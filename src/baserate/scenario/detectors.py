@@ -1,6 +1,5 @@
 """Each detector's evidence, and the second opinion that may name one."""
 
-import unicodedata
 from collections.abc import Sequence
 
 from baserate.core.inputs import Columns, Detector, NamedPoint, SecondOpinion
@@ -9,7 +8,7 @@ from baserate.errors import Key
 from baserate.scenario.document import Document
 from baserate.scenario.rates import RATE_KEYS, operating_point
 from baserate.scenario.syntax import CountKeys, DetectorKeys, OperatingPointKeys, ScenarioKeys
-from baserate.scenario.text import alternatives, quoted
+from baserate.scenario.text import alternatives, folded, quoted
 
 _KINDS = {
     "rates": RATE_KEYS,
@@ -64,12 +63,12 @@ def second_opinion(keys: ScenarioKeys, document: Document) -> SecondOpinion:
 
 def _rival_named(name: str, names: list[str], document: Document) -> int | None:
     for position, candidate in enumerate(names[1:], start=1):
-        if _folded(candidate) == _folded(name):
+        if folded(candidate) == folded(name):
             return position
     cure = "List another under detectors, or give its rates here."
     if names[1:]:
         cure = f"Write {alternatives(map(quoted, names[1:]))}."
-    cause = "the audited detector itself" if _folded(name) == _folded(names[0]) else "no detector"
+    cause = "the audited detector itself" if folded(name) == folded(names[0]) else "no detector"
     document.report(("second_opinion", "detector"), f"{quoted(name)} names {cause}. {cure}")
     return None
 
@@ -89,18 +88,14 @@ def _names(entries: Sequence[DetectorKeys | OperatingPointKeys], default: str) -
     ]
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()
-
-
 def _check_unique(
     entries: Sequence[DetectorKeys | OperatingPointKeys], default: str, key: Key, document: Document
 ) -> None:
     seen = set()
     for index, name in enumerate(_names(entries, default)):
-        if _folded(name) in seen:
+        if folded(name) in seen:
             document.report((*key, index, "name"), f"{quoted(name)} is used twice. Rename one.")
-        seen.add(_folded(name))
+        seen.add(folded(name))
 
 
 def _evidence(

@@ -17,10 +17,11 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from baserate.errors import BaserateError, Key, Problem
 from baserate.scenario.numbers import reads_either_way
-from baserate.scenario.source import MAX_DEPTH, compose
+from baserate.scenario.source import MAX_DEPTH, TOO_DEEP, compose
 from baserate.scenario.text import one_line, quoted
 
 MAX_VALUES = 20_000
+MAX_CHARACTERS = 1_000_000
 
 Tree: TypeAlias = "str | list[Tree] | dict[str, Tree] | None"
 
@@ -41,7 +42,8 @@ class Document:
     problems: list[Problem] = field(default_factory=list)
     written: set[Key] = field(default_factory=set)
     unreadable: set[Key] = field(default_factory=set)
-    size: int = 0
+    values: int = 0
+    characters: int = 0
 
     def has(self, *key: str | int) -> bool:
         """Whether the key was given a value, readable or not."""
@@ -91,13 +93,16 @@ def read_mapping(mapping: Mapping[str, object]) -> Document:
     return document
 
 
-def _count(key: Key, document: Document, merges: int = 0) -> None:
+def _count(value: object, key: Key, document: Document, merges: int = 0) -> None:
     """Stop aliases that multiply or contain themselves."""
-    document.size += 1
+    document.values += 1
+    document.characters += len(value) if isinstance(value, str) else 0
     if len(key) + merges > MAX_DEPTH:
-        message = f"the scenario is nested more than {MAX_DEPTH} deep. Write it flatter."
-    elif document.size > MAX_VALUES:
+        message = TOO_DEEP
+    elif document.values > MAX_VALUES:
         message = f"the scenario expands to more than {MAX_VALUES:,} values. Write fewer."
+    elif document.characters > MAX_CHARACTERS:
+        message = f"the scenario expands to more than {MAX_CHARACTERS:,} characters. Write less."
     else:
         return
     raise BaserateError([Problem(message, document.place(key[:1]))])
@@ -111,7 +116,7 @@ def _key_name(typed: str) -> str:
 
 
 def _from_python(value: object, key: Key, document: Document) -> Tree:
-    _count(key, document)
+    _count(value, key, document)
     if value is None:
         return None
     document.written.add(key)
@@ -143,7 +148,7 @@ def _from_python(value: object, key: Key, document: Document) -> Tree:
 
 
 def _from_node(node: Node, key: Key, document: Document, text: str) -> Tree:
-    _count(key, document)
+    _count(node.value, key, document)
     document.lines.setdefault(key, node.start_mark.line + 1)
     tree: Tree
     if not re.fullmatch(r"tag:yaml.org,2002:\w+", str(node.tag)):
@@ -192,7 +197,7 @@ def _pairs(
     own: list[tuple[Node, Node]] = []
     parents: list[Node] = []
     for label, value in node.value:
-        _count(key, document, merges)
+        _count(label.value, key, document, merges)
         if not isinstance(label, ScalarNode):
             document.reject(key, 'a "{" or "[" starts a list of values. Put text in quotes.')
         elif label.value == "<<":
@@ -212,7 +217,7 @@ def _pairs(
             )
     yield from ((label, value, merges > 0) for label, value in own)
     for parent in parents:
-        _count(key, document, merges + 1)
+        _count(parent.value, key, document, merges + 1)
         if isinstance(parent, MappingNode):
             yield from _pairs(parent, key, document, text, merges + 1)
         else:

@@ -97,4 +97,4 @@ Colour = Annotated[str, Single(values.parse_colour, {**_NUMBER, "examples": ["#1
 Encoding = Annotated[str, Single(values.parse_encoding, {**_NUMBER, "examples": ["cp1252"]})]
 Site = Annotated[str, Single(values.parse_site, {"type": "string"})]
 Address = Annotated[str, Single(values.parse_address, {"type": "string"})]
-Addresses = Annotated[list[Address], Several(separator=r"[,;](?=[^,;]*@|\s*$)")]
+Addresses = Annotated[list[Address], Several(separator="[,;]")]

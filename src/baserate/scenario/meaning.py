@@ -13,7 +13,7 @@ from baserate.scenario.detectors import detectors, second_opinion
 from baserate.scenario.document import Document
 from baserate.scenario.numbers import CURRENCY_SIGNS
 from baserate.scenario.rates import sensitivity
-from baserate.scenario.text import one_line, quoted
+from baserate.scenario.text import folded, one_line, quoted
 from baserate.scenario.values import Money
 
 _UNTITLED = "Detector audit"
@@ -140,7 +140,7 @@ def _distinct(names: list[str] | None) -> tuple[str, ...]:
     """The first spelling of each name, whatever its case."""
     first: dict[str, str] = {}
     for name in names or ():
-        first.setdefault(name.casefold(), name)
+        first.setdefault(folded(name), name)
     return tuple(first.values())
 
 

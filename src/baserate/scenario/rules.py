@@ -3,7 +3,7 @@
 from baserate.scenario.detectors import evidence_kind
 from baserate.scenario.document import Document
 from baserate.scenario.syntax import DataKeys, ScenarioKeys, WindowKeys
-from baserate.scenario.text import quoted
+from baserate.scenario.text import folded, quoted
 
 # A key under `data`, the key it needs beside it, and what that one holds.
 _DATA_NEEDS = (
@@ -50,7 +50,8 @@ def _check_evidence(keys: ScenarioKeys, document: Document, table_given: bool) -
 def _check_operating_threshold(keys: ScenarioKeys, document: Document) -> None:
     first = ("detectors", 0)
     if not (
-        document.has(*first, "score")
+        evidence_kind(0, document) == "columns"
+        and document.has(*first, "score")
         and document.lacks(*first, "threshold")
         and document.lacks(*first, "flag")
     ):
@@ -106,9 +107,9 @@ def _check_data(data: DataKeys, document: Document, table_given: bool) -> None:
             "such a list fills up late, so recent catches would look like false alarms. "
             "Add labels_mature_after, such as 60 days, or 0 if the list is complete.",
         )
-    positive = {label.casefold() for label in data.positive or ()}
+    positive = {folded(label) for label in data.positive or ()}
     for label in data.negative or ():
-        if label.casefold() in positive:
+        if folded(label) in positive:
             document.report(
                 ("data", "negative"), f"{quoted(label)} is also under positive. Keep it in one."
             )

@@ -1,5 +1,6 @@
 """A file's bytes to YAML nodes, with what YAML refuses said in plain words."""
 
+import math
 import re
 from pathlib import Path
 
@@ -16,10 +17,13 @@ from baserate.scenario.text import one_line
 
 MAX_BYTES = 100_000
 MAX_DEPTH = 20
+TOO_DEEP = f"the scenario is nested more than {MAX_DEPTH} deep. Write it flatter."
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # strictest first
 # The first whose words are in the parser's complaint explains it.
 _EXPLANATIONS = (
     (r"'\\t'", "the line is indented with a tab. Indent with spaces."),
+    ("'`'", "a backtick starts the value. Remove any ``` lines, or put the text in quotes."),
     ("another document", "a second scenario starts here. Give each a file of its own."),
     ("alias|anchor", 'a "*" or "&" starts a YAML alias. Put the value in quotes.'),
     ("escape", "a backslash in double quotes starts an escape. Use single quotes."),
@@ -57,11 +61,8 @@ def compose(file: Path) -> tuple[str, Node | None]:
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         message = "the line holds a control character. Delete it."
-    except (
-        AssertionError,
-        ValueError,
-        OverflowError,
-    ):  # how ruamel refuses %YAML 1.9 or "\UFFFFFFFF"
+    except (AssertionError, ValueError, OverflowError):
+        # How ruamel refuses %YAML 1.9 or "\UFFFFFFFF".
         line = yaml.reader.line + 1
         message = "a YAML directive or escape is not valid. Remove it."
     raise refusal(message, place=f"{name}:{line}")
@@ -69,15 +70,13 @@ def compose(file: Path) -> tuple[str, Node | None]:
 
 def _decode(content: bytes) -> str:
     # Not preemptive: a scenario's `encoding:` speaks of its data, not of itself.
-    best = from_bytes(
-        content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        preemptive_behaviour=False,
-        threshold=1.0,
-    ).best()
-    if best is None:
+    readings = from_bytes(
+        content, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=math.inf
+    )
+    if not readings:
         raise ValueError("the file is not text. Save it as UTF-8.")
-    return str(best)
+    # Not `best()`: it judges by looks, and in so short a file takes a UTF-8 ™ for â„¢.
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
 def _plain_spaces(text: str) -> str:
@@ -98,7 +97,7 @@ def _plain_spaces(text: str) -> str:
 def _syntax_error(error: MarkedYAMLError, name: str) -> BaserateError:
     complaint = f"{error.context} {error.problem}"
     if isinstance(error, MaxDepthExceededError):
-        message = f"the scenario is nested more than {MAX_DEPTH} deep. Write it flatter."
+        message = TOO_DEEP
     else:
         message = next(words for sign, words in _EXPLANATIONS if re.search(sign, complaint))
     # What is never closed is noticed far below the line to mend.

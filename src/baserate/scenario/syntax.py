@@ -116,7 +116,10 @@ class WindowKeys(Section):
 
 def _window(value: object) -> object:
     if isinstance(value, str):
-        return parse_choice(value, ("all", "latest"))
+        try:
+            return parse_choice(value, ("all", "latest"))
+        except ValueError as error:
+            raise ValueError(f"{error} For dates, write {{from: DATE, to: DATE}}.") from None
     return WindowKeys.model_validate(value)
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable
 
 # Controls other than white space, marks that reorder text, and what UTF-8 or XML cannot hold.
@@ -19,6 +20,11 @@ def one_line(text: str) -> str:
 def paragraphs(text: str) -> str:
     """Like `one_line`, but line breaks stay."""
     return "\n".join(map(one_line, text.splitlines())).strip()
+
+
+def folded(text: str) -> str:
+    """For comparing names, whatever their letter case or Unicode form."""
+    return unicodedata.normalize("NFKC", one_line(text)).casefold()
 
 
 def quoted(text: str) -> str:

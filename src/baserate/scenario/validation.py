@@ -1,6 +1,7 @@
 """The document's tree to the models of `syntax`, with every mistake in a single key reported."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, get_args
 
 from pydantic import ValidationError
@@ -43,6 +44,7 @@ def validate(document: Document) -> ScenarioKeys:
     return keys
 
 
+@cache
 def _children(section: type[Section]) -> dict[str, type[Section] | None]:
     """Each key of a section, and the section under it if there is one."""
     return {
@@ -66,20 +68,22 @@ def _keys_under(key: Key) -> list[str]:
     return list(_children(section)) if section else []
 
 
-def _homes(name: str, key: Key = ()) -> Iterator[Key]:
-    """The sections that have a key of this name."""
+@cache
+def _homes(key: Key = ()) -> dict[str, Key]:
+    """Each key's name, and the outermost section it belongs in. `words` only borrows names."""
     names = _keys_under(key)
-    if name in names:
-        yield key
+    homes = dict.fromkeys(names, key)
     for child in names:
-        yield from _homes(name, (*key, child))
+        if child != "words":
+            homes = _homes((*key, child)) | homes
+    return homes
 
 
 def _report_unknown(key: Key, document: Document) -> None:
     parent, name = key[:-1], str(key[-1])
     known = _keys_under(parent)
     guess = _OTHER_NAMES[name] if _OTHER_NAMES.get(name) in known else closest(name, known)
-    home = next((home for home in _homes(name) if home != ("words",)), None)
+    home = _homes().get(name)
     if guess and (home is None or document.lacks(*parent, guess)):
         cure = f'Did you mean "{guess}"?'
         document.unreadable.add((*parent, guess))

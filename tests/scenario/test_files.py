@@ -1,0 +1,24 @@
+import pytest
+
+from baserate.errors import BaserateError
+from baserate.scenario.files import find
+from baserate.scenario.load import load
+
+
+def test_folders_give_their_own_scenarios_once_and_sorted(tmp_path):
+    (tmp_path / "inner.yaml").mkdir()
+    for name in ("b.YML", "a.yaml", ".hidden.yaml", "notes.txt", "inner.yaml/c.yaml"):
+        (tmp_path / name).touch()
+    found = find([tmp_path, tmp_path / "inner.yaml" / ".." / "a.yaml"])
+    assert found == [tmp_path / "a.yaml", tmp_path / "b.YML"]
+
+
+def test_a_missing_path_and_an_empty_folder_are_both_named(tmp_path):
+    with pytest.raises(BaserateError) as refused:
+        find([tmp_path / "gone", tmp_path])
+    assert str(refused.value).count("baserate init") == 2
+
+
+def test_loading_what_is_no_file(tmp_path):
+    with pytest.raises(BaserateError, match="no such file"):
+        load(tmp_path)
