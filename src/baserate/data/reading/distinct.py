@@ -1,0 +1,73 @@
+"""A column as its few distinct values, so that text is examined once and not once a row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+MAX_DISTINCT = 10_000
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """Row `i` holds `values[j]` where `codes[i] == used[j]`. A missing value is ""."""
+
+    values: list[str]
+    counts: list[int]
+    used: NDArray[np.intp]
+    codes: NDArray[np.intp]
+
+    def spread(self, meanings: list[int], dtype: type[np.integer]) -> np.ndarray:
+        """Each row's meaning, given one for each value."""
+        lookup = np.zeros(self.used[-1] + 1, dtype)
+        lookup[self.used] = meanings
+        return lookup.take(self.codes)
+
+    def in_order(self, positions: list[int]) -> list[tuple[int, int]]:
+        """These values' first rows and positions, from the top of the column down."""
+        if not positions:
+            return []
+        first = np.full(self.used[-1] + 1, len(self.codes))
+        np.minimum.at(first, self.codes, np.arange(len(self.codes)))
+        return sorted(zip(first[self.used[positions]].tolist(), positions, strict=True))
+
+
+def distinct(column: pl.Series) -> Distinct:
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+    if column.dtype.is_numeric() or column.dtype == pl.Boolean:
+        unique = column.unique().drop_nulls().sort()
+        codes = unique.search_sorted(column).zip_with(column.is_not_null(), _NO_CODE)
+        return _counted(codes, as_text(unique))
+    if not isinstance(column.dtype, pl.Categorical | pl.Enum):
+        column = column.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
+    return _counted(column.to_physical(), column.dtype)
+
+
+_NO_CODE = pl.Series([None], dtype=pl.UInt32)
+
+
+def _counted(physical: pl.Series, names: pl.Series | pl.DataType) -> Distinct:
+    blank = -1
+    if physical.has_nulls():
+        blank = int(physical.cast(pl.Int64).fill_null(-1).to_numpy().max()) + 1
+        physical = physical.cast(pl.Int64).fill_null(blank)
+    codes = physical.to_numpy().astype(np.intp, copy=False)
+    counts = np.bincount(codes)
+    used = np.flatnonzero(counts)
+    named = used[used != blank]
+    if isinstance(names, pl.Series):
+        values = names.gather(named).to_list()
+    elif isinstance(names, pl.Enum):
+        values = names.categories.gather(named).to_list()
+    else:
+        assert isinstance(names, pl.Categorical)
+        values = [names.categories[code] for code in named.tolist()]
+    return Distinct(values + [""] * (blank >= 0), counts[used].tolist(), used, codes)
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Values as a person would type them: 47 for the float 47.0."""
+    text = column.cast(pl.String)
+    return text.str.replace(r"\.0+$", "") if column.dtype.is_numeric() else text

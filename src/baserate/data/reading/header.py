@@ -1,0 +1,59 @@
+"""Find the row that holds the column names, and the wanted columns in it."""
+
+from collections.abc import Sequence
+
+from baserate.data.reading.spelling import fold, listing, quoted, suggestion
+from baserate.data.reading.table import Wanted
+from baserate.errors import BaserateError, Problem
+
+HEAD_ROWS = 200
+
+
+def names_held(row: Sequence[str], wanted: Sequence[Wanted]) -> int:
+    cells = set(map(fold, row))
+    return sum(fold(column.name) in cells for column in wanted)
+
+
+def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[Wanted]) -> int:
+    """The first row with the most wanted names; with none, the first that is about full."""
+    best, most = 0, 0
+    for index, row in enumerate(rows):
+        if (held := names_held(row, wanted)) > most:
+            best, most = index, held
+            if held == len(wanted):
+                break
+    if most:
+        return best
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    fullest = max(filled, default=0)
+    # An index column often has no name, so a header can be one cell short.
+    enough = max(fullest - 1, min(fullest, 2))
+    return next((index for index, cells in enumerate(filled) if cells >= enough), 0)
+
+
+def locate(header: Sequence[str], wanted: Sequence[Wanted], origin: str) -> dict[str, int]:
+    """Each wanted name's position, or every missing and doubled name at once."""
+    folded = [fold(cell) for cell in header]
+    present = [cell.strip() for cell in header if cell.strip()]
+    positions, problems = {}, []
+    for column in wanted:
+        name = fold(column.name)
+        alike = [index for index, cell in enumerate(folded) if cell == name]
+        found = [index for index in alike if header[index] == column.name] or alike
+        if len(found) == 1:
+            positions[column.name] = found[0]
+            continue
+        if found:
+            message = (
+                f"{origin} has {len(found)} columns named {quoted(column.name)}. "
+                "Rename all but one of them."
+            )
+        else:
+            message = (
+                f"{origin} has no column {quoted(column.name)}.{suggestion(column.name, present)}"
+                f" Its columns are {listing(present, 40) or 'unnamed'}."
+            )
+        problems.append(Problem(message, key=column.key))
+    if problems:
+        raise BaserateError(problems)
+    return positions
