@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -75,11 +76,12 @@ def read_cases(
         return _read(data, source, detectors, None, [], progress)
     if source.id is None:
         raise refusal("positives needs id, the column that it refers to.", "data", "positives")
-    column = Wanted(source.positives.id, ("data", "positives"), "text")
+    column = Wanted(source.positives.id, ("data", "positives"), "id")
     lists = find_files(source.folder, source.positives.path, column.key)
     # The sheet and encoding that the scenario states are those of the cases.
     tables = (open_file(file, [column], DataSource(), BATCH_ROWS) for file in lists)
-    ids = listed_ids((chunk for each in tables for chunk in each.chunks()), column.name)
+    with closing(chunk for each in tables for chunk in each.chunks()) as chunks:
+        ids = listed_ids(chunks, column.name)
     try:
         return _read(data, source, detectors, IdJoin(ids, source.id, exact=False), lists, progress)
     except ZerosMatter:

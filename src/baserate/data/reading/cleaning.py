@@ -13,18 +13,18 @@ from baserate.data.reading.labels import LabelReader, Meaning
 from baserate.data.reading.numbers import NumberReader
 from baserate.data.reading.positives import IdJoin
 from baserate.data.reading.segments import SegmentReader
-from baserate.data.reading.table import Chunk, Wanted, reading_errors
+from baserate.data.reading.table import Chunk, Kind, Wanted, reading_errors
 from baserate.errors import BaserateError, Key, Problem
 
 
 def wanted_columns(source: DataSource, detectors: Sequence[Columns]) -> list[Wanted]:
-    named: list[tuple[str | None, Key, Any]] = [
+    named: list[tuple[str | None, Key, Kind]] = [
         (source.label, ("data", "label"), "category"),
-        (source.id if source.positives else None, ("data", "id"), "text"),
+        (source.id if source.positives else None, ("data", "id"), "id"),
         (source.count, ("data", "count"), "number"),
         (source.weight, ("data", "weight"), "number"),
         (source.amount, ("data", "amount"), "number"),
-        (source.time, ("data", "time"), "text"),
+        (source.time, ("data", "time"), "date"),
     ]
     named += [(name, ("data", "segments", i), "category") for i, name in enumerate(source.segments)]
     for index, detector in enumerate(detectors):
@@ -71,7 +71,7 @@ class Cleaner:
             batch = Batch(
                 label=label,
                 scores=tuple(attempt(score, name) if name else None for name in self._scores),
-                flags=tuple(flag and attempt(flag.read, chunk) for flag in self._flags),
+                flags=tuple(attempt(flag.read, chunk) if flag else None for flag in self._flags),
                 count=attempt(_counts, chunk, source.count, numbers) if source.count else None,
                 weight=attempt(_weights, chunk, source.weight, numbers) if source.weight else None,
                 amount=attempt(_amounts, chunk, source.amount, numbers, label)

@@ -65,6 +65,12 @@ def readings(text: str) -> dict[Order, int]:
     return {order: day for order, day in zip(ORDERS, days, strict=True) if day is not None}
 
 
+def may_start_with_year(dates: list[str]) -> bool:
+    """Whether dates such as 26-03-04 vary more at their end, as days would, than at their start."""
+    short = [match for text in dates if (match := re.fullmatch(r"(\d\d)\D\d\d?\D(\d\d)", text))]
+    return len({match[2] for match in short}) > len({match[1] for match in short})
+
+
 def _year(digits: str) -> int:
     """Two digits are read as strptime does; 0, which is no year, for other short forms."""
     if len(digits) == 2:

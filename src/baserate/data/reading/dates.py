@@ -8,12 +8,22 @@ import polars as pl
 from numpy.typing import NDArray
 
 from baserate.data.batch import NO_DAY
-from baserate.data.reading.date_forms import TIME_OF_DAY, Order, days_of_numbers, readings
+from baserate.data.reading.date_forms import (
+    TIME_OF_DAY,
+    Order,
+    days_of_numbers,
+    may_start_with_year,
+    readings,
+)
 from baserate.data.reading.distinct import Distinct, distinct
 from baserate.data.reading.spelling import MISSING_QUANTITY, fold, quoted
 from baserate.data.reading.table import Chunk
 
 _NOT_A_DATE = "which is not a date. Write it like 2026-03-31, or leave the cell blank."
+_YEAR_UNCLEAR = (
+    "which may have the year first or last. Write years with four digits, "
+    "or if the year is last set data.date_order."
+)
 _FIRST_DAY, _LAST_DAY = -719_162, 2_932_896  # the years 1 to 9999
 _PADDED_DATE = re.compile(r"(\d{4}[-/.]\d\d[-/.]\d\d|\d\d[-/.]\d\d[-/.]\d{4})[T ]?|")
 _WORDS: dict[Order, str] = {"dmy": "the day first", "mdy": "the month first"}
@@ -90,6 +100,8 @@ class DateReader:
             return False
         for row, index in found.in_order(list(range(len(found.values)))):
             if len(days := readings(found.values[index])) == 1:
+                if may_start_with_year(found.values):
+                    raise chunk.bad_cell(self._name, row, _YEAR_UNCLEAR)
                 (self._order,) = days
                 self._reason = (
                     f"{quoted(found.values[index])} at {chunk.place(row)} has {_WORDS[self._order]}"
@@ -102,14 +114,15 @@ def _split(column: pl.Series) -> tuple[NDArray[np.float64] | None, Distinct | No
     """The cells that are numbers, and the others as text without their time of day."""
     if column.dtype.is_numeric():
         return column.cast(pl.Float64).to_numpy(), None
-    text = column.cast(pl.String)
+    if column.dtype != pl.Categorical:
+        column = column.cast(pl.String)
     # Most dates fill ten characters, and cutting there is far quicker than a pattern.
-    if _PADDED_DATE.fullmatch((text[0] or "")[:11]):
-        found = distinct(text.str.head(11))
+    if _PADDED_DATE.fullmatch((column[0] or "")[:11]):
+        found = distinct(column if column.dtype == pl.Categorical else column.str.head(11))
         if all(_PADDED_DATE.fullmatch(value) or value in ("NA", "NULL") for value in found.values):
             values = [value.rstrip("T") for value in found.values]
             return None, Distinct(values, found.counts, found.used, found.codes)
-    text = text.str.strip_chars()
+    text = column.cast(pl.String).str.strip_chars()
     numbers = text.str.replace(r"^(\d{5}),", "${1}.").cast(pl.Float64, strict=False)
     words = text.set(numbers.is_not_null(), None).str.replace(TIME_OF_DAY, "")
     return numbers.to_numpy(), distinct(words)

@@ -1,13 +1,14 @@
 """CSV and its kin, parsed by Polars a block at a time so that memory stays flat."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from baserate.data.reading.header import locate
+from baserate.data.reading.header import locate, refuse_totals
 from baserate.data.reading.layout import Layout, read_layout
 from baserate.data.reading.numbers import first_mark
 from baserate.data.reading.records import QUOTE, Records, count_byte, split_records
@@ -39,7 +40,8 @@ def open_delimited(
 
     def chunks() -> Iterator[Chunk]:
         parser = _Parser(origin, layout, positions, dict(types))
-        return parser.chunks(text_blocks(path, origin, encoding, BLOCK_BYTES))
+        with closing(text_blocks(path, origin, encoding, BLOCK_BYTES)) as blocks:
+            yield from parser.chunks(blocks)
 
     return Table(chunks, marks, point_is_usual=layout.separator == ",")
 
@@ -49,6 +51,8 @@ def _quickest_type(column: Wanted, cells: list[str], mark: Mark | None) -> pl.Da
     if column.kind == "category":
         is_binary = column.key[-1] in ("label", "flag") and set(cells) <= {"0", "1", ""}
         return pl.Int8() if is_binary else pl.Categorical(pl.Categories.random())
+    if column.kind == "date" and all(len(cell) <= 10 and not cell.isdigit() for cell in cells):
+        return pl.Categorical(pl.Categories.random())
     return pl.Float64() if column.kind == "number" and mark == "point" else pl.String()
 
 
@@ -72,10 +76,11 @@ class _Parser:
 
     def chunks(self, blocks: Iterator[tuple[bytes, float]]) -> Iterator[Chunk]:
         lines_to_skip, rest = self.layout.header_lines, b""
+        last_cell = last_place = ""
         # A last line that lacks its line feed is given one, and looked at more strictly.
         for block, done in chain(blocks, [(None, 1.0)]):
             if block is None and not rest:
-                return
+                break
             text = b"\n" if block is None else block
             while lines_to_skip and text:
                 _, line_feed, text = text.partition(b"\n")
@@ -84,6 +89,7 @@ class _Parser:
                 lines = b"".join((rest, memoryview(text)[:cut]))
                 chunk, rest = self._chunk(lines, done, may_be_cut=block is None)
                 if chunk:
+                    last_cell, last_place = self._last_row_start(lines), chunk.place(-1)
                     yield chunk
             rest += text[cut:]
             if len(rest) > MAX_ROW_BYTES:
@@ -94,6 +100,11 @@ class _Parser:
                 )
         if rest:
             raise self._refuse(0, "a quote opens and is never closed. Was the file cut short?")
+        refuse_totals(last_cell, (row[0] for row in self.layout.sample[:-1]), last_place)
+
+    def _last_row_start(self, lines: bytes) -> str:
+        tail = lines[-4096:].decode(errors="replace").rstrip(f'{self.layout.separator} \r\n"')
+        return tail.rpartition("\n")[2].partition(self.layout.separator)[0]
 
     def _chunk(self, lines: bytes, done: float, may_be_cut: bool) -> tuple[Chunk | None, bytes]:
         """The whole rows among the lines, and what is left over."""
@@ -163,13 +174,14 @@ class _Parser:
 
     def _read_csv(self, lines: bytes, positions: list[int]) -> pl.DataFrame:
         # Polars unpacks whatever starts like gzip, zlib or zstd, so hide that behind a blank line.
+        looks_packed = lines[0] in b"\x1fx("
         return pl.read_csv(
-            b"\n" + lines if lines[0] in b"x(\x1f" else lines,
+            b"\n" + lines if looks_packed else lines,
             has_header=False,
             separator=self.layout.separator,
             schema={str(p): self.types.get(p, pl.String) for p in range(self.width)},
             columns=positions,
-            skip_lines=int(lines[0] in b"x(\x1f"),
+            skip_lines=int(looks_packed),
             missing_columns="insert",
             extra_columns="ignore",
             truncate_ragged_lines=True,

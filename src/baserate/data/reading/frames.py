@@ -15,7 +15,7 @@ from baserate.errors import refusal
 
 IN_MEMORY = "table"
 # Polars maps a Parquet file into memory, and lets go of the pages only when a query ends.
-PARQUET_ROWS_PER_QUERY = 1 << 21
+PARQUET_ROWS_PER_QUERY = 1 << 20
 
 
 def scan_parquet(content: Path | bytes) -> pl.LazyFrame:

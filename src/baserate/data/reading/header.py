@@ -1,12 +1,14 @@
-"""Find the row that holds the column names, and the wanted columns in it."""
+"""Where a table starts and ends: its header, the wanted columns in it, and any row of totals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from baserate.data.reading.spelling import fold, listing, quoted, suggestion
 from baserate.data.reading.table import Wanted
-from baserate.errors import BaserateError, Problem
+from baserate.errors import BaserateError, Problem, refusal
 
 HEAD_ROWS = 200
+
+_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"}
 
 
 def names_held(row: Sequence[str], wanted: Sequence[Wanted]) -> int:
@@ -57,3 +59,11 @@ def locate(header: Sequence[str], wanted: Sequence[Wanted], origin: str) -> dict
     if problems:
         raise BaserateError(problems)
     return positions
+
+
+def refuse_totals(last: str, earlier: Iterable[str], place: str) -> None:
+    """A row of sums could pass for a case. `last` and `earlier` are cells of the first column."""
+    word = fold(last).strip('": ')
+    if word in _TOTALS and word not in map(fold, earlier):
+        message = f"the last row, {quoted(word)}, looks like a row of totals. Delete it."
+        raise refusal(message, place=place)

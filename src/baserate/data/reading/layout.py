@@ -51,16 +51,17 @@ def read_layout(
     return max(layouts, key=lambda layout: _fit(layout, wanted))
 
 
-def _fit(layout: Layout, wanted: Sequence[Wanted]) -> tuple[int, bool, int]:
+def _fit(layout: Layout, wanted: Sequence[Wanted]) -> tuple[int, int, int, int]:
     width = len(layout.header)
     agreeing = sum(len(row) == width for row in layout.sample)
-    splits_rows = width > 1 and 2 * agreeing >= len(layout.sample)
-    return names_held(layout.header, wanted), splits_rows, width
+    rows_split = agreeing + 1 if width > 1 else 0
+    return names_held(layout.header, wanted), rows_split, agreeing - len(layout.sample), width
 
 
 def _layout(lines: list[str], separator: str, wanted: Sequence[Wanted]) -> Layout | None:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, line_ends = [], []
+    rows: list[list[str]] = []
+    line_ends = []
     with suppress(csv.Error):  # the rows before an overlong field may still hold the header
         for row in reader:
             is_hint = not rows and lines[0].lower().lstrip('"').startswith("sep=")

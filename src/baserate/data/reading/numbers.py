@@ -12,7 +12,10 @@ from baserate.data.reading.table import Chunk, Mark, Table
 
 # These patterns serve both Python and Polars, so they keep to what the two engines share.
 _SPACE = " \u00a0\u202f\u2009"
-_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪₫₴₦฿₱]|[A-Z]{3}|kr\.?|zł|Kč|Ft|Fr\.)"
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}[$€£¥￥₹₩₽₺₪₫₴₦฿₱]|kr|(?:kr|Fr)\.(?:\s|$)|zł|Kč|Ft|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD"
+    "|CNY|HKD|SGD|INR|KRW|IDR|THB|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|RUB|ILS|AED|SAR|ZAR|NGN|BRL|MXN)"
+)
 _SIGNED_CURRENCY = rf"^([-+(]?)\s*{_CURRENCY}\s*([-+(]?[0-9.,])"
 _CURRENCY_AFTER = rf"([0-9])\s*{_CURRENCY}(\)?)$"
 _DIGITS = r"[0-9](?:[0-9.,'’" + _SPACE + r"]*[0-9])?|[.,][0-9]+"
@@ -27,7 +30,7 @@ def _grammar(mark: str, other: str) -> str:
 
 
 _GRAMMARS: dict[Mark, str] = {"point": _grammar(".", ","), "comma": _grammar(",", ".")}
-_AMBIGUOUS = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:$|[^0-9.,eE]|E[A-Z])"
+_AMBIGUOUS = r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:$|[^0-9.,eE]|EUR)"
 
 
 def first_mark(cells: Iterable[str]) -> Mark | None:

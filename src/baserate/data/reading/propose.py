@@ -98,11 +98,12 @@ def propose(path: Path) -> Proposal:
         free[:] = [column for column in free if column is not found]
         return found
 
+    binary = [c for c in free if c.is_binary and len(c.values) > 1 and not c.is_named(_FLAG)]
     label = take(
         lambda c: c.is_named(_LABEL) and c.is_binary and not c.is_named(_FLAG),
         lambda c: c.is_named(_LABEL) and c.is_classes and not c.is_named(_FLAG),
         lambda c: c.is_named(_LABEL) and c.is_binary,
-        lambda c: c.is_binary and len(c.values) == 2 and not c.is_named(_FLAG),
+        lambda c: len(binary) == 1 and c is binary[0],
     )
     flag = take(lambda c: c.is_named(_FLAG) and c.is_classes)
     time = take(lambda c: c.is_dates)

@@ -8,11 +8,13 @@ from typing import Literal
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from polars.exceptions import PanicException, PolarsError
 
 from baserate.data.reading.spelling import quoted
 from baserate.errors import BaserateError, Key, refusal
 
 Mark = Literal["point", "comma"]
+Kind = Literal["number", "category", "date", "id"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Wanted:
 
     name: str
     key: Key
-    kind: Literal["number", "category", "text"]
+    kind: Kind
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,10 @@ class Table:
 @contextmanager
 def reading_errors(origin: str, *others: type[Exception]) -> Iterator[None]:
     """Turn a library's failure on a damaged file into a message about that file."""
+    failures: tuple[type[BaseException], ...] = (OSError, PolarsError, PanicException, *others)
     try:
         yield
-    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException, *others) as error:
+    except failures as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         cure = "" if isinstance(error, PermissionError) else " It may be damaged or cut short."
         raise refusal(f"cannot be read: {cause}.{cure}", place=origin) from error

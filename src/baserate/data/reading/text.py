@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import math
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from baserate.errors import BaserateError, refusal
 
 GZIP_MAGIC = b"\x1f\x8b"
 LF, CR = b"\n\r"
+
+_STRICTEST_FIRST = ["utf_8", "utf_16", "cp1252"]
 
 
 @contextmanager
@@ -62,11 +65,11 @@ def wrong_encoding(place: str) -> BaserateError:
 def _detect(sample: bytes, origin: str) -> str:
     from charset_normalizer import from_bytes
 
-    # The library's measure of mess is made for prose; a table of figures would fail it.
-    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if match is None:
+    # The library ranks matches as prose, and would turn down or garble a table of figures.
+    matches = from_bytes(sample, cp_isolation=_STRICTEST_FIRST, threshold=math.inf)
+    if not matches:
         raise wrong_encoding(origin)
-    return match.encoding
+    return min((match.encoding for match in matches), key=_STRICTEST_FIRST.index)
 
 
 def _to_character_boundary(content: BufferedIOBase, block: bytes) -> bytes:

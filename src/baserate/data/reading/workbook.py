@@ -12,7 +12,7 @@ import fastexcel
 import numpy as np
 import polars as pl
 
-from baserate.data.reading.header import HEAD_ROWS, find_header, locate, names_held
+from baserate.data.reading.header import HEAD_ROWS, find_header, locate, names_held, refuse_totals
 from baserate.data.reading.spelling import fold, listing, quoted, suggestion
 from baserate.data.reading.table import Chunk, Table, Wanted, reading_errors
 from baserate.errors import refusal
@@ -48,7 +48,12 @@ def open_workbook(
     filled = filled.fill_null(False)
     columns = {name: cells[position].filter(filled) for name, position in positions.items()}
     rows = sheet.header_row + 1 + np.flatnonzero(filled.to_numpy())
-    return Table(lambda: iter([Chunk(origin, columns, rows, 1.0)] if len(rows) else []))
+    if not len(rows):
+        return Table(lambda: iter(()))
+    chunk = Chunk(origin, columns, rows, 1.0)
+    starts = sheet.text.to_series(0).filter(filled).fill_null("")
+    refuse_totals(starts[-1], starts[:-1], chunk.place(-1))
+    return Table(lambda: iter([chunk]))
 
 
 def fullest_sheet(content: Path | bytes, origin: str) -> Sheet | None:
@@ -132,7 +137,7 @@ def _exact_numbers(
             sheet.name,
             header_row=None,
             skip_rows=sheet.header_row,
-            use_columns=columns,
+            use_columns=[sheet.text.columns[position] for position in columns],
             schema_sample_rows=None,
             dtypes=dtype,
         )
