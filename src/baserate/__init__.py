@@ -1,1 +1,38 @@
-"""Audit a detector of rare events."""
+"""Audit a detector of rare events, and write the report an executive can act on."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from baserate.api import audit, to_html, to_pdf
+    from baserate.core.audit import Audit
+    from baserate.core.bayes import (
+        bayes_update,
+        cascade_precision,
+        natural_frequencies,
+        total_probability,
+    )
+    from baserate.errors import BaserateError
+
+__version__ = "0.1.0"
+__all__ = [
+    "Audit",
+    "BaserateError",
+    "audit",
+    "bayes_update",
+    "cascade_precision",
+    "natural_frequencies",
+    "to_html",
+    "to_pdf",
+    "total_probability",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `baserate --help` need not wait for any of it."""
+    if name in __all__:
+        for home in ("errors", "core.bayes", "core.audit", "api"):
+            module = import_module(f"baserate.{home}")
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'baserate' has no attribute {name!r}")

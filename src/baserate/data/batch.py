@@ -1,6 +1,8 @@
 """A slice of the table as plain arrays: what reading produces and tallying consumes."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,3 +27,27 @@ class Batch:
     amount: NDArray[np.float64] | None = None  # finite and not negative where the label is YES
     day: NDArray[np.int32] | None = None  # days since 1970-01-01, or NO_DAY
     segments: tuple[NDArray[np.int32], ...] = ()  # codes that mean the same in every batch
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def where(self, keep: NDArray[np.bool_]) -> "Batch":
+        kept = np.count_nonzero(keep)
+        if kept == len(self):
+            return self
+        # Finding the rows once pays when they are few; a dense mask copies in long runs.
+        rows = np.flatnonzero(keep) if kept < 0.9 * len(self) else keep
+        return _by_column([self], lambda columns: columns[0][rows])
+
+
+def concatenate(batches: Sequence[Batch]) -> Batch:
+    return _by_column(batches, np.concatenate)
+
+
+def _by_column(batches: Sequence[Batch], combine: Callable[[Any], Any]) -> Batch:
+    def combined(columns: Sequence[Any]) -> Any:
+        if isinstance(columns[0], tuple):
+            return tuple(combined(each) for each in zip(*columns, strict=True))
+        return None if columns[0] is None else combine(columns)
+
+    return Batch(*combined([tuple(vars(batch).values()) for batch in batches]))

@@ -1,0 +1,31 @@
+# Six months of card payments, as a monitoring job would see them: down-sampled, reviewed only
+# where flagged, and with chargebacks arriving late. The data is synthetic: data/make_data.py
+# writes it.
+title: Card payments fraud model
+domain: fraud
+owner: Payments risk
+note: The data is synthetic and the costs are made up.
+period: day
+
+data:
+  path: data/synthetic-payments.csv.gz
+  id: payment_id
+  label: review
+  positive: fraud
+  unlabelled: negative
+  positives: data/synthetic-chargebacks.csv
+  weight: weight
+  amount: amount
+  time: date
+  trend: month
+  window: latest
+  labels_mature_after: 30 days
+  segments: [channel, country]
+
+detectors:
+  - {name: Production model, score: score, threshold: 0.3}
+  - {name: Challenger, score: challenger, threshold: 0.3}
+
+costs: {false_alarm: 6, miss: amount, miss_fee: 15, review: 2, currency: EUR}
+capacity: 60
+limits: {min_precision: 30%, min_sensitivity: 60%}

@@ -1,0 +1,1 @@
+"""Finished numbers and labels to SVG. The only stage that knows matplotlib."""

@@ -1,0 +1,48 @@
+"""Is a rival really better? Compared with the audited detector on the cases both scored."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from baserate.core.curve import Curve
+from baserate.core.ranking import paired_difference
+from baserate.core.tally import Pair, ScoreTally
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`caught` is the audited detector's catches today, `rival_caught` the rival's at `alerts`."""
+
+    name: str
+    auc_difference: float | None = None
+    p_value: float | None = None
+    finding: Literal["better", "worse", "too_close"] | None = None
+    alerts: float | None = None
+    caught: float | None = None
+    rival_caught: float | None = None
+
+
+def compare(
+    name: str, pair: Pair, scores: ScoreTally, curve: Curve | None, rivals: int
+) -> Comparison:
+    """`curve` is the rival's, or None if it saw only the audited detector's alerts."""
+    if pair.rank_gaps is None:
+        return Comparison(name)
+    difference, p_value = paired_difference(*pair.rank_gaps)
+    clear = p_value is not None and p_value < 0.05 / rivals
+    finding: Literal["better", "worse", "too_close"] = (
+        "too_close" if not clear else "better" if difference > 0 else "worse"
+    )
+    if curve is None:
+        return Comparison(name, difference, p_value, finding)
+    setting = curve.setting
+    shared = pair.among_alerts + pair.among_cleared
+    factors = shared.class_factors(setting.population, setting.base_rate)
+    today = pair.among_alerts.reweighted(*factors).weighted
+    # Where the cut falls inside a group of tied scores, a random share of the group is flagged.
+    tied = scores.positives.weight * factors[0] + scores.tied_negatives.weight * factors[1]
+    alerts = np.column_stack([curve.alerts - tied[curve.steps], curve.alerts]).ravel()
+    caught = np.column_stack([np.append(0.0, curve.caught[:-1]), curve.caught]).ravel()
+    rival_caught = float(np.interp(today.cases, alerts, caught))
+    return Comparison(name, difference, p_value, finding, today.cases, today.events, rival_caught)

@@ -1,0 +1,134 @@
+"""The choices on the table, each judged as it would play out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from baserate.core import judging
+from baserate.core.cascade import Cascade
+from baserate.core.costs import exchange_rate
+from baserate.core.detectors import DetectorAudit
+from baserate.core.inputs import Scenario
+from baserate.core.observed import Observed
+from baserate.core.outcome import Outcome, as_worked, outcome_of
+from baserate.core.point import OperatingPoint
+from baserate.core.saving import Saving, paired_saving, unpaired_saving
+from baserate.core.serialise import REPORT_ONLY
+from baserate.core.setting import Setting
+from baserate.core.tally import Tally
+from baserate.core.uncertainty import HANDFUL
+
+Kind = Literal["keep", "no_detector", "operating_point", "threshold", "detector", "second_opinion"]
+
+
+@dataclass(frozen=True)
+class Option:
+    """`outcome` is what the detector does; `worked` is what is left once capacity has its say."""
+
+    kind: Kind
+    name: str | None
+    outcome: Outcome
+    worked: Outcome
+    unworked_alerts: float
+    cost_per_case: float | None
+    meets_limits: bool
+    meets_target: bool
+    threshold: float | None = None
+    rule: Literal["both", "either"] | None = None
+    assumed: bool = False  # it rests on assumed independence or overlap
+    few_cases: bool = False  # it rests on a handful of cases
+    saving: Saving | None = None  # against today, on cases it was not chosen on
+    # Against today, both as worked.
+    extra_cost: float | None = None
+    extra_caught: float = field(default=0.0, metadata=REPORT_ONLY)
+    extra_false_alarms: float = field(default=0.0, metadata=REPORT_ONLY)
+    exchange_rate: float | None = field(default=None, metadata=REPORT_ONLY)
+
+
+def option(
+    setting: Setting, kind: Kind, name: str | None, outcome: Outcome, today: Outcome
+) -> Option:
+    worked, baseline = as_worked(setting, outcome), as_worked(setting, today)
+    caught, false_alarms = worked.expected.true_positives, worked.expected.false_positives
+    return Option(
+        kind=kind,
+        name=name,
+        outcome=outcome,
+        worked=worked,
+        unworked_alerts=outcome.expected.alerts - worked.expected.alerts,
+        cost_per_case=None if worked.cost is None else worked.cost / setting.population,
+        meets_limits=all(judging.limits_met(setting, caught, false_alarms).values()),
+        meets_target=judging.reaches(setting.target, caught, false_alarms),
+        extra_cost=None if worked.cost is None else worked.cost - (baseline.cost or 0.0),
+        extra_caught=caught - baseline.expected.true_positives,
+        extra_false_alarms=false_alarms - baseline.expected.false_positives,
+        exchange_rate=exchange_rate(baseline, worked),
+    )
+
+
+def named_options(
+    scenario: Scenario,
+    tally: Tally | None,
+    setting: Setting,
+    detectors: Sequence[DetectorAudit],
+    cascade: Cascade | None,
+) -> list[Option]:
+    """Today, no detector, then every option that is not a threshold on the audited score."""
+    audited = detectors[0]
+    today = audited.outcome
+    keep = option(setting, "keep", audited.name, today, today)
+    options = [replace(keep, threshold=audited.threshold)]
+    if not setting.has_both_classes:
+        return options
+
+    def against_today(
+        kind: Kind, name: str | None, outcome: Outcome, seen: Observed | None
+    ) -> Option:
+        result = option(setting, kind, name, outcome, today)
+        gain = result.extra_caught if result.extra_cost is None else -result.extra_cost
+        sides = [(today, audited.observed), (outcome, seen)]
+        return replace(result, saving=unpaired_saving(setting, gain, sides))
+
+    options.append(
+        against_today("no_detector", None, outcome_of(setting, OperatingPoint(0, 0)), None)
+    )
+    for position, (stated, detector) in enumerate(zip(scenario.detectors, detectors, strict=True)):
+        if position and not detector.second_stage_only:
+            rival = against_today("detector", detector.name, detector.outcome, detector.observed)
+            rival = replace(rival, threshold=detector.threshold, few_cases=_few(detector.observed))
+            pair = tally.detectors[position].pair if tally and detector.columns else None
+            if pair:
+                paired = paired_saving(setting, pair.among_alerts, pair.among_cleared)
+                rival = replace(rival, saving=Saving.around(*paired))
+            options.append(rival)
+        for named in stated.operating_points:
+            outcome = outcome_of(setting, named.point)
+            options.append(against_today("operating_point", named.name, outcome, None))
+    if cascade and today.expected.alerts:
+        options.extend(_second_opinions(tally, setting, today, cascade))
+    return options
+
+
+def _second_opinions(
+    tally: Tally | None, setting: Setting, today: Outcome, cascade: Cascade
+) -> Iterator[Option]:
+    both = option(setting, "second_opinion", cascade.name, cascade.leading, today)
+    if not (cascade.measured and tally and cascade.position):
+        yield replace(both, rule="both", assumed=True)
+        return
+    audited, pair = tally.detectors[0].observed, tally.detectors[cascade.position].pair
+    assert pair is not None
+    untouched = Observed(missed=audited.missed, left_alone=audited.left_alone)
+    saving = Saving.around(*paired_saving(setting, pair.among_alerts, untouched))
+    yield replace(both, rule="both", saving=saving, few_cases=_few(pair.among_alerts + untouched))
+    if cascade.either:
+        either = option(setting, "second_opinion", cascade.name, cascade.either, today)
+        kept = Observed(audited.caught, audited.false_alarms)
+        saving = Saving.around(*paired_saving(setting, kept, pair.among_cleared))
+        yield replace(
+            either, rule="either", saving=saving, few_cases=_few(kept + pair.among_cleared)
+        )
+
+
+def _few(observed: Observed | None) -> bool:
+    return observed is not None and min(observed.caught.cases, observed.counts.non_events) < HANDFUL

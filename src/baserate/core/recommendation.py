@@ -1,0 +1,158 @@
+"""One recommendation, or the reason there can be none yet."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from baserate.core.detectors import DetectorAudit
+from baserate.core.options import Kind, Option
+from baserate.core.review import Review
+from baserate.core.saving import Saving
+from baserate.core.serialise import REPORT_ONLY
+from baserate.core.setting import SLACK, Setting
+from baserate.core.uncertainty import HANDFUL
+
+Reason = Literal[
+    "cheapest", "most_sensitive", "limits", "saving_unproven",
+    "contradicted", "misses_unknown", "too_few_cases", "nothing_qualifies", "nothing_to_choose_by",
+]  # fmt: skip
+
+_COLUMNS_ON_PAGE_ONE = 4
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    kind: Kind | Literal["undecided"]
+    reason: Reason
+    name: str | None = None
+    threshold: float | None = None
+    cost: float | None = None
+    saving: Saving | None = None
+    # The prices of a miss between which it stays the cheapest; None is no upper end.
+    miss_cost_range: tuple[float, float | None] | None = None
+    cost_of_reaching_target: float | None = None
+    option: Option | None = field(default=None, metadata=REPORT_ONLY)
+    runner_up: Option | None = field(default=None, metadata=REPORT_ONLY)
+
+
+def recommend(
+    options: Sequence[Option], setting: Setting, audited: DetectorAudit, review: Review | None
+) -> Recommendation:
+    """Choose among the options, the first of which is today."""
+    today = options[0]
+    sound = [o for o in options if not (o.assumed or o.few_cases)]
+    allowed = [o for o in sound if o.meets_limits] or sound
+    if review and not review.consistent:
+        return Recommendation("undecided", "contradicted")
+    if not setting.misses_known:
+        return Recommendation("undecided", "misses_unknown")
+    if audited.counts and min(audited.counts.events, audited.counts.non_events) < HANDFUL:
+        return Recommendation("undecided", "too_few_cases")
+    if setting.costs:
+        ranked = sorted(allowed, key=lambda o: _rounded(o.worked.cost or 0.0))
+        choice = _first_proven(ranked, today, "cheapest")
+        return _with_price_checks(choice, allowed, sound, setting)
+    if not (setting.stated_target or setting.capacity or today not in allowed):
+        return Recommendation("undecided", "nothing_to_choose_by", runner_up=_trade(sound))
+    qualified = [
+        o
+        for o in allowed
+        if (o.meets_target or not setting.stated_target)
+        and not o.unworked_alerts
+        and o.outcome.expected.alerts
+    ]
+    if not qualified:
+        return Recommendation("undecided", "nothing_qualifies", runner_up=_trade(sound))
+    ranked = sorted(
+        qualified, key=lambda o: (-_rounded(o.worked.sensitivity), o.worked.false_positive_rate)
+    )
+    return _first_proven(ranked, today, "most_sensitive")
+
+
+def page_one_choices(options: Sequence[Option], chosen: Recommendation) -> tuple[Option, ...]:
+    """No detector, today, and the few others that matter most to the decision."""
+    others = [o for o in options[1:] if o.kind != "no_detector"]
+    others.sort(key=lambda o: (o != chosen.option, o != chosen.runner_up, o.worked.cost or 0.0))
+    shown = [o for o in options if o.kind == "no_detector"] + [options[0]]
+    for other in others:
+        first_of_its_kind = all(other.kind != o.kind for o in shown)
+        if first_of_its_kind or other in (chosen.option, chosen.runner_up):
+            shown.append(other)
+    spare = [o for o in others if o not in shown]
+    return tuple((shown + spare)[: max(_COLUMNS_ON_PAGE_ONE, min(len(shown), 5))])
+
+
+def _first_proven(ranked: Sequence[Option], today: Option, reason: Reason) -> Recommendation:
+    """The best option, passing over any whose lead on today could be luck."""
+    chosen = ranked[0]
+    if today in ranked:
+        chosen = next(o for o in ranked if o is today or o.saving is None or o.saving.proven)
+        if chosen is today and ranked[0] is not today:
+            reason = "saving_unproven"
+    elif not today.meets_limits and chosen.meets_limits:
+        reason = "limits"
+    others = [o for o in ranked if o is not chosen]
+    return Recommendation(
+        kind=chosen.kind,
+        reason=reason,
+        name=chosen.name,
+        threshold=chosen.threshold,
+        cost=chosen.worked.cost,
+        saving=chosen.saving,
+        option=chosen,
+        runner_up=others[0] if others else None,
+    )
+
+
+def _with_price_checks(
+    choice: Recommendation, allowed: Sequence[Option], sound: Sequence[Option], setting: Setting
+) -> Recommendation:
+    chosen = choice.option
+    assert chosen is not None
+    on_target = [o.worked.cost or 0.0 for o in sound if o.meets_target]
+    return replace(
+        choice,
+        miss_cost_range=_miss_cost_range(chosen, allowed, setting.miss_price or 0.0),
+        cost_of_reaching_target=min(on_target) - (choice.cost or 0.0)
+        if on_target and not chosen.meets_target
+        else None,
+    )
+
+
+def _miss_cost_range(
+    chosen: Option, rivals: Sequence[Option], miss_price: float
+) -> tuple[float, float | None] | None:
+    """Each option's cost is a line in the price of a miss; find where the chosen one is lowest."""
+    own = chosen.worked.bill
+    if own is None or not miss_price:
+        return None
+    low, high = 0.0, math.inf
+    for bill in (o.worked.bill for o in rivals if o.worked.bill):
+        fewer_misses = bill.misses - own.misses
+        dearer_alerts = own.false_alarms + own.reviews - bill.false_alarms - bill.reviews
+        if fewer_misses > SLACK:
+            low = max(low, dearer_alerts / fewer_misses)
+        elif fewer_misses < -SLACK:
+            high = min(high, dearer_alerts / fewer_misses)
+        elif dearer_alerts > SLACK:
+            return None
+    if not low - SLACK <= 1 <= high + SLACK:
+        return None
+    return low * miss_price, None if high == math.inf else high * miss_price
+
+
+def _trade(options: Sequence[Option]) -> Option | None:
+    """The alternative to weigh against today: one that is better on both counts, or the nearest."""
+    others = [o for o in options[1:] if o.outcome.expected.alerts]
+    better = [
+        o for o in others if o.extra_caught >= 0 >= o.extra_false_alarms
+        and (o.extra_caught or o.extra_false_alarms)
+    ]  # fmt: skip
+    trades = [o for o in others if o.exchange_rate]
+    return next(iter(better or sorted(trades, key=lambda o: abs(o.extra_caught))), None)
+
+
+def _rounded(figure: float) -> float:
+    """So that a tie on paper is a tie here, and goes to the option listed first."""
+    return float(f"{figure:.11g}")

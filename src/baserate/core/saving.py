@@ -1,0 +1,86 @@
+"""What a change would save against today, and how much of that could be luck."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from baserate.core.inputs import Costs
+from baserate.core.observed import Mass, Observed
+from baserate.core.outcome import Outcome, worked_share
+from baserate.core.setting import Setting
+from baserate.core.uncertainty import Z95, Interval
+
+# Without prices, options are compared by what they catch: the "saving" is then in events.
+_COUNTING_CATCHES = Costs(false_alarm=0, miss=1)
+
+
+@dataclass(frozen=True)
+class Saving:
+    estimate: float
+    interval: Interval
+
+    @classmethod
+    def around(cls, estimate: float, variance: float) -> "Saving":
+        margin = Z95 * math.sqrt(variance)
+        return cls(estimate, (estimate - margin, estimate + margin))
+
+    @property
+    def proven(self) -> bool:
+        return self.interval[0] > 0
+
+
+def paired_saving(
+    setting: Setting, among_alerts: Observed, among_cleared: Observed
+) -> tuple[float, float]:
+    """The saving and its variance, from an option's outcomes split by today's flag.
+
+    Only cases that the two treat differently count, which is what makes a pairing sharp.
+    """
+    costs = setting.costs or _COUNTING_CATCHES
+    factors = (among_alerts + among_cleared).class_factors(setting.population, setting.base_rate)
+    alerts, cleared = among_alerts.reweighted(*factors), among_cleared.reweighted(*factors)
+    today = worked_share(setting, alerts.weighted.cases)
+    option = worked_share(setting, alerts.weighted.alerts + cleared.weighted.alerts)
+    groups = [
+        (option - today, alerts.caught, alerts.false_alarms),
+        (-today, alerts.missed, alerts.left_alone),
+        (option, cleared.caught, cleared.false_alarms),
+    ]
+    estimate = variance = 0.0
+    for change, events, non_events in groups:
+        value, spread = _worth_of_acting(costs, events, non_events)
+        estimate += change * value
+        variance += change**2 * spread
+    return estimate, variance
+
+
+def unpaired_saving(
+    setting: Setting, estimate: float, sides: Iterable[tuple[Outcome, Observed | None]]
+) -> Saving | None:
+    """For figures from separate counts, whose errors add. Stated rates have none to add."""
+    costs = setting.costs or _COUNTING_CATCHES
+    per_event = (setting.miss_price or costs.miss) - costs.review
+    variances = []
+    for outcome, observed in sides:
+        if observed is None:
+            continue
+        worked = worked_share(setting, outcome.expected.alerts)
+        for share, money in (
+            (observed.sensitivity, setting.events * per_event),
+            (observed.false_positive_rate, setting.non_events * (costs.false_alarm + costs.review)),
+        ):
+            low, high = share.interval() or (0.0, 0.0)
+            value = share.value or 0.0
+            variances.append((max(high - value, value - low) / Z95 * money * worked) ** 2)
+    return Saving.around(estimate, sum(variances)) if variances else None
+
+
+def _worth_of_acting(costs: Costs, events: Mass, non_events: Mass) -> tuple[float, float]:
+    per_event, per_non_event = costs.miss - costs.review, costs.false_alarm + costs.review
+    amount, amount_squares = (events.amount, events.amount_squares) if costs.by_amount else (0, 0)
+    # Exact for a flat price; with amounts, an upper bound that needs no cross products.
+    spread = (abs(per_event) * math.sqrt(events.squares) + math.sqrt(amount_squares)) ** 2
+    return (
+        events.weight * per_event + amount - non_events.weight * per_non_event,
+        spread + non_events.squares * per_non_event**2,
+    )

@@ -1,0 +1,158 @@
+"""The ground every option is judged on: how many cases, how many events, at what prices."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+
+from baserate.core import calendar
+from baserate.core.bayes import expected_counts, natural_frequencies, whole
+from baserate.core.inputs import Costs, Limits, Period, Scenario
+from baserate.core.observed import Observed
+from baserate.core.point import Counts, OperatingPoint, ratio
+from baserate.core.tally import Tally
+
+DEFAULT_TARGET = 0.9
+SLACK = 1e-9  # what floating point may leave between two figures that are equal on paper
+_ROUNDING_ALLOWED = 0.025
+
+
+@dataclass(frozen=True)
+class Counting:
+    """The population the report counts over: `multiple` times the audit's.
+
+    It is larger only where whole numbers would misstate the rates. `periods` of `period` say
+    how long that takes, when the real volume is known.
+    """
+
+    cases: int
+    multiple: int
+    period: Period | None
+    periods: int = 1
+
+
+@dataclass(frozen=True)
+class Setting:
+    population: float
+    period: Period | None
+    base_rate: float
+    misses_known: bool
+    mean_amount: float | None
+    costs: Costs | None
+    capacity: float | None
+    stated_target: float | None
+    limits: Limits
+    counting: Counting
+
+    @property
+    def events(self) -> float:
+        return self.population * self.base_rate
+
+    @property
+    def non_events(self) -> float:
+        return self.population - self.events
+
+    @property
+    def target(self) -> float:
+        return self.stated_target or DEFAULT_TARGET
+
+    @property
+    def has_both_classes(self) -> bool:
+        return self.misses_known and 0 < self.base_rate < 1
+
+    @property
+    def miss_price(self) -> float | None:
+        """What the average miss costs."""
+        if self.costs is None:
+            return None
+        return self.costs.miss + ((self.mean_amount or 0.0) if self.costs.by_amount else 0.0)
+
+
+def observed_of(scenario: Scenario, tally: Tally | None, position: int) -> Observed | None:
+    evidence = scenario.detectors[position].evidence
+    if isinstance(evidence, Counts):
+        return Observed.of(evidence)
+    if tally and position in tally.detectors:
+        return tally.detectors[position].observed
+    return None
+
+
+def point_of(scenario: Scenario, tally: Tally | None, position: int) -> OperatingPoint:
+    evidence = scenario.detectors[position].evidence
+    if isinstance(evidence, OperatingPoint):
+        return evidence
+    return (observed_of(scenario, tally, position) or Observed()).point
+
+
+def setting_of(scenario: Scenario, tally: Tally | None) -> Setting:
+    observed = observed_of(scenario, tally, 0)
+    point = point_of(scenario, tally, 0)
+    misses_known = tally is None or tally.misses_known
+    base_rate = scenario.base_rate or 0.0
+    mean_amount = None
+    if observed:
+        seen = observed.weighted
+        if not (base_rate and misses_known):
+            base_rate = seen.events / seen.cases
+        if scenario.data and scenario.data.amount:
+            mean_amount = ratio(observed.caught.amount + observed.missed.amount, seen.events)
+    population, period = _volume(scenario, tally, observed, point)
+    return Setting(
+        population=population,
+        period=period,
+        base_rate=base_rate,
+        misses_known=misses_known,
+        mean_amount=mean_amount,
+        costs=scenario.costs,
+        capacity=scenario.capacity,
+        stated_target=scenario.target_precision,
+        limits=scenario.limits,
+        counting=_counting(population, period, base_rate, point),
+    )
+
+
+def _volume(
+    scenario: Scenario, tally: Tally | None, observed: Observed | None, point: OperatingPoint
+) -> tuple[float, Period | None]:
+    """The population, and the period it arrives in if the real volume is known."""
+    if scenario.population:
+        return scenario.population, scenario.period
+    if tally and tally.dates and scenario.period and scenario.base_rate is None:
+        periods = calendar.span(tally.dates.first, tally.dates.last, scenario.period)
+        return tally.weight / periods, scenario.period
+    if observed:
+        return (tally.weight if tally else observed.weighted.cases), None
+    shares = expected_counts(1, scenario.base_rate or 0.0, point)
+    rarest = min(share for share in vars(shares).values() if share > 0)
+    return 10.0 ** math.ceil(-math.log10(rarest) - SLACK), None
+
+
+def _counting(
+    population: float, period: Period | None, base_rate: float, point: OperatingPoint
+) -> Counting:
+    frames = list(islice(_frames(population, period), 20))
+    truthful = (f for f in frames if _rounds_truly(population * f.multiple, base_rate, point))
+    return next(truthful, frames[0])
+
+
+def _frames(population: float, period: Period | None) -> Iterator[Counting]:
+    multiple = 1
+    yield Counting(whole(population), multiple, period)
+    for longer, multiple in calendar.longer_periods(period) if period else ():
+        yield Counting(whole(population * multiple), multiple, longer)
+    for times in (10**power for power in count(1)):
+        cases = whole(population * multiple * times)
+        yield Counting(cases, multiple * times, period and "year", times if period else 1)
+
+
+def _rounds_truly(cases: float, base_rate: float, point: OperatingPoint) -> bool:
+    """Whether whole numbers give about the right precision and sensitivity."""
+    exact = expected_counts(cases, base_rate, point)
+    rounded = natural_frequencies(cases, base_rate, point.sensitivity, point.false_positive_rate)
+    if any(0 < n < 1 - SLACK for n in (exact.true_positives, exact.events, exact.alerts)):
+        return False
+    return all(
+        abs(rounded.true_positives / (shown or 1) - exact.true_positives / (true or 1))
+        <= _ROUNDING_ALLOWED
+        for shown, true in ((rounded.alerts, exact.alerts), (rounded.events, exact.events))
+    )

@@ -1,0 +1,151 @@
+"""Everything the audit needs from a table of cases, in a size that follows the positives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, TypeAlias
+
+from baserate.core.observed import Mass, Observed
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+# In quotes, so that audits of rates and counts need not import NumPy.
+Floats: TypeAlias = "NDArray[np.float64]"
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The sums of a `Mass` for each step of a score. Amounts are kept for positives only."""
+
+    cases: Floats
+    weight: Floats
+    squares: Floats
+    amount: Floats | None = None
+    amount_squares: Floats | None = None
+
+    def mass(self, part: slice | int) -> Mass:
+        return Mass(*(0.0 if c is None else float(c[part].sum()) for c in vars(self).values()))
+
+    def map(self, combine: Callable[[Floats, Floats], Floats], other: Steps) -> Steps:
+        """Column by column. Without weights the first three are one array, combined once."""
+        cases = combine(self.cases, other.cases)
+        rest = [
+            cases if mine is self.cases else None if mine is None else combine(mine, theirs)
+            for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
+        ]
+        return Steps(*rest)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class ScoreTally:
+    """Cases counted against cut points, with scores turned so that higher is riskier.
+
+    The cuts are the positives' distinct scores and the calibration bands' edges. Step 0 lies
+    below every cut; step i starts at cuts[i - 1] and ends just short of the next.
+    """
+
+    cuts: NDArray[np.floating]
+    negated: bool
+    positives: Steps
+    negatives: Steps
+    tied_negatives: Steps  # those exactly on the cut that starts their step
+    alerted_positives: Steps  # those the audited detector flags today
+    alerted_negatives: Steps
+    highest: NDArray[np.floating]  # the top score in each step
+    probabilities: ProbabilitySums | None  # None unless every score lies between 0 and 1
+
+
+@dataclass(frozen=True)
+class ProbabilitySums:
+    """Weighted sums over the negatives' scores; the positives' follow from the cuts."""
+
+    by_step: Floats
+    squared: float
+
+
+@dataclass(frozen=True)
+class RankGap:
+    """Sums over one class of d, the rival's DeLong placement minus the audited detector's."""
+
+    mass: Mass
+    gap: float  # of weight times d
+    squares_gap: float  # of squared weight times d
+    squares_gap_squared: float  # of squared weight times d squared
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Another detector's outcomes, split by what the audited one did with the same cases."""
+
+    among_alerts: Observed
+    among_cleared: Observed
+    rank_gaps: tuple[RankGap, RankGap] | None  # positives, negatives
+
+
+@dataclass(frozen=True)
+class DetectorTally:
+    observed: Observed
+    threshold: float | None
+    scores: ScoreTally | None
+    pair: Pair | None = None
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Cases, not lines: a row with a `count` is that many."""
+
+    read: int
+    no_score: int
+    no_date: int
+    pending: int
+    outside_window: int
+    unlabelled: int
+    audited: int
+    listed_ids: int | None
+    unmatched_ids: int | None
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A calendar period, and the days of it that hold mature data."""
+
+    start: date
+    end: date
+    first: date
+    last: date
+    observed: Observed
+    unchecked_alerts: Mass  # alerts that no labelled case stands for
+    misses_known: bool
+
+    @property
+    def complete(self) -> bool:
+        return (self.first, self.last) == (self.start, self.end)
+
+
+@dataclass(frozen=True)
+class Dates:
+    """The data's newest day, the last day with mature labels, and the days audited."""
+
+    newest: date
+    mature_until: date | None
+    first: date
+    last: date
+
+
+@dataclass(frozen=True)
+class Tally:
+    """`detectors` is keyed by position in the scenario. Weights include any review correction."""
+
+    detectors: Mapping[int, DetectorTally]
+    rows: Rows
+    weight: float  # the cases that those audited stand for
+    misses_known: bool
+    unflagged: float  # how many cases the audited detector left alone, labelled or not
+    dates: Dates | None
+    segments: Mapping[str, Mapping[str, Observed]]
+    trend: tuple[Stretch, ...]
+    workload: tuple[Stretch, ...]  # by the period in which capacity is stated

@@ -1,0 +1,90 @@
+"""The rates period by period, and how often the team was swamped."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from baserate.core import calendar, judging
+from baserate.core.change import Change, Reading, compare_readings
+from baserate.core.inputs import TrendPeriod
+from baserate.core.observed import Mass, Observed
+from baserate.core.setting import Setting
+from baserate.core.slices import Slice, slice_fields
+from baserate.core.tally import Stretch, Tally
+from baserate.core.uncertainty import Interval, total_interval
+
+
+@dataclass(frozen=True)
+class TrendPoint(Slice):
+    """`alerts` is a pace, per the audit's period or else the trend's, so part-periods compare."""
+
+    start: date
+    complete: bool
+    base_rate_interval: Interval | None
+    alerts: float
+    alerts_interval: Interval
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Of the complete periods in which capacity is stated, how many had more alerts."""
+
+    periods: int
+    over_capacity: int
+    busiest: float
+
+
+def trend_of(tally: Tally, setting: Setting, period: TrendPeriod) -> tuple[TrendPoint, ...]:
+    points = []
+    for stretch, observed, all_alerts in _restated(tally.trend, tally, setting):
+        known = stretch.misses_known
+        periods = calendar.span(stretch.first, stretch.last, setting.period or period)
+        alerts = all_alerts.scaled(1 / periods)
+        points.append(
+            TrendPoint(
+                **slice_fields(observed, known),
+                start=stretch.start,
+                complete=stretch.complete,
+                base_rate_interval=observed.base_rate.interval() if known else None,
+                alerts=alerts.weight,
+                alerts_interval=total_interval(alerts.weight, alerts.squares),
+            )
+        )
+    return tuple(points)
+
+
+def latest_change(trend: Sequence[TrendPoint]) -> Change | None:
+    """Between the last two complete periods, or the last two there are."""
+    complete = [point for point in trend if point.complete]
+    points = complete if len(complete) >= 2 else trend
+    if len(points) < 2:
+        return None
+    before, after = (
+        Reading(p.start, p.precision, p.base_rate, p.sensitivity, p.false_positive_rate, p.observed)
+        for p in points[-2:]
+    )
+    return compare_readings(before, after, "trend")
+
+
+def workload_of(tally: Tally, setting: Setting) -> Workload | None:
+    complete = [stretch for stretch in tally.workload if stretch.complete]
+    if not complete:
+        return None
+    alerts = [all_alerts.weight for _, _, all_alerts in _restated(complete, tally, setting)]
+    return Workload(len(alerts), sum(not judging.fits(setting, n) for n in alerts), max(alerts))
+
+
+def _restated(
+    stretches: Sequence[Stretch], tally: Tally, setting: Setting
+) -> Iterator[tuple[Stretch, Observed, Mass]]:
+    """Reweight the two classes by the headline's factors, once for all periods."""
+    cases = tally.weight
+    if setting.period and tally.dates:
+        cases = setting.population * calendar.span(
+            tally.dates.first, tally.dates.last, setting.period
+        )
+    factors = tally.detectors[0].observed.class_factors(cases, setting.base_rate)
+    for stretch in stretches:
+        observed = stretch.observed.reweighted(*factors)
+        unchecked = stretch.unchecked_alerts.scaled(cases / tally.weight)
+        yield stretch, observed, observed.caught + observed.false_alarms + unchecked

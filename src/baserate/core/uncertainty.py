@@ -1,0 +1,119 @@
+"""How sure an observed share is, and whether two shares differ."""
+
+import math
+from dataclasses import dataclass
+
+Interval = tuple[float, float]
+
+Z95 = 1.959963984540054
+HANDFUL = 10  # nothing is concluded from fewer cases than this
+
+
+@dataclass(frozen=True)
+class Share:
+    """A share as the evidence behind it: effective numbers of cases for and against.
+
+    Sampling and reweighting make one side's cases stand for more than the other's. `tilt` is
+    that factor on the odds; the uncertainty still comes from the cases seen.
+    """
+
+    hits: float
+    others: float
+    tilt: float = 1.0
+
+    @property
+    def cases(self) -> float:
+        return self.hits + self.others
+
+    @property
+    def value(self) -> float | None:
+        return self._tilted(self.hits / self.cases) if self.cases else None
+
+    @property
+    def log_variance(self) -> float:
+        """The variance of the logarithm of the share. Both sides must hold cases."""
+        return (1 - self._tilted(self.hits / self.cases)) ** 2 * (1 / self.hits + 1 / self.others)
+
+    def interval(self, z: float = Z95) -> Interval | None:
+        """Wilson's (1927) score interval."""
+        if not self.cases:
+            return None
+        centre = self.hits + z * z / 2
+        spread = z * math.sqrt(self.hits * self.others / self.cases + z * z / 4)
+        low = (centre - spread) / (self.cases + z * z) if self.hits else 0.0
+        high = (centre + spread) / (self.cases + z * z) if self.others else 1.0
+        return self._tilted(max(low, 0.0)), self._tilted(min(high, 1.0))
+
+    def _tilted(self, share: float) -> float:
+        return share * self.tilt / (share * self.tilt + (1 - share))
+
+
+def rounded_outwards(interval: Interval, out_of: int) -> tuple[int, int]:
+    """A range as whole cases in `out_of`, leaning to the wide side."""
+    return math.floor(interval[0] * out_of + 0.25), math.ceil(interval[1] * out_of - 0.25)
+
+
+def total_interval(total: float, variance: float) -> Interval:
+    margin = Z95 * math.sqrt(variance)
+    return max(total - margin, 0.0), total + margin
+
+
+def restated_precision_interval(
+    base_rate: float, sensitivity: Share, false_positive_rate: Share
+) -> Interval | None:
+    """The logit interval of Mercaldo, Lau and Zhou (2007).
+
+    It has no width where a count is zero, so there the ends of the two Wilson intervals are used.
+    """
+    s, f = sensitivity.value, false_positive_rate.value
+    s_range, f_range = sensitivity.interval(), false_positive_rate.interval()
+    if s is None or f is None or s_range is None or f_range is None or s == f == 0:
+        return None
+
+    def precision(caught: float, false_alarms: float) -> float:
+        return caught * base_rate / (caught * base_rate + false_alarms * (1 - base_rate))
+
+    if not (0 < s < 1 and 0 < f < 1):
+        return precision(s_range[0], f_range[1]), precision(s_range[1], f_range[0])
+    factor = math.exp(Z95 * math.sqrt(sensitivity.log_variance + false_positive_rate.log_variance))
+    return precision(s / factor, f), precision(s * factor, f)
+
+
+def difference_p_value(first: Share, second: Share) -> float:
+    """Two-sided likelihood-ratio test that two shares are equal, with a continuity correction.
+
+    Unlike a z-test it stays honest far into the tail on a few cases, where corrections for many
+    comparisons look.
+    """
+    hits, others = first.hits + second.hits, first.others + second.others
+    if not (first.cases and second.cases and hits and others):
+        return 1.0
+    fitted = _hits_if_equal(first, second)
+    gap = first.hits - fitted
+    shift = math.copysign(max(abs(gap) - 0.5, 0.0), gap)
+    table = [
+        (fitted, shift),
+        (first.cases - fitted, -shift),
+        (hits - fitted, -shift),
+        (second.cases - hits + fitted, shift),
+    ]
+    deviance = 2 * sum(
+        (expected + moved) * math.log1p(moved / expected)
+        for expected, moved in table
+        if expected > 0 and expected + moved > 0
+    )
+    return normal_p_value(math.sqrt(max(deviance, 0.0)))
+
+
+def normal_p_value(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def _hits_if_equal(first: Share, second: Share) -> float:
+    """The first share's hits in the table with these margins whose tilted odds are equal."""
+    odds_ratio = second.tilt / first.tilt
+    hits = first.hits + second.hits
+    linear = second.cases - hits + odds_ratio * (first.cases + hits)
+    constant = odds_ratio * first.cases * hits
+    root = math.sqrt(max(linear**2 + 4 * (1 - odds_ratio) * constant, 0.0))
+    return 2 * constant / (linear + root)

@@ -1,0 +1,132 @@
+"""The answer leadership came for: is the detector broken, or was the headline number wrong?"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from baserate.core.bayes import whole
+from baserate.core.claims import CheckedClaim
+from baserate.core.detectors import DetectorAudit
+from baserate.core.outcome import Count
+from baserate.core.review import Review
+from baserate.core.serialise import REPORT_ONLY
+from baserate.core.setting import SLACK, Setting
+from baserate.core.uncertainty import HANDFUL, rounded_outwards
+
+Portion = Literal["none", "almost_none", "some", "about_half", "most", "nearly_all", "all"]
+Diagnosis = Literal[
+    "contradicted", "silent", "misses_unknown", "no_events", "only_events", "backwards",
+    "too_few", "no_better_than_chance", "weak", "misses_most", "rarity", "good", "fair",
+]  # fmt: skip
+
+_WIDE = 0.3  # an interval this wide says more than its estimate does
+_GOOD = 0.8
+_RARE = 0.1
+_TELLING_RATIO = 3  # below this likelihood ratio a flag hardly changes the odds
+
+
+@dataclass(frozen=True)
+class Icons:
+    """Alerts to draw. With `actual` they are the very alerts seen, and not a round number."""
+
+    total: int
+    real: Count
+    false: Count
+    unsure: int = 0
+    actual: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    diagnosis: Diagnosis
+    real: Portion | None  # of the alerts
+    missed: Portion | None  # of the events
+    range_leads: bool
+    accuracy_misleads: bool  # flagging nothing scores about as well, or better
+    claim_fails: bool
+    icons: Icons | None = field(metadata=REPORT_ONLY)
+
+
+def portion(share: float) -> Portion:
+    """The everyday word for a share. Its mirror image is the word for the rest."""
+    if share in (0, 1):
+        return "all" if share else "none"
+    if abs(share - 0.5) <= 0.05 + SLACK:
+        return "about_half"
+    if share < 0.5:
+        return "almost_none" if share < 0.05 - SLACK else "some"
+    return "nearly_all" if share > 0.95 + SLACK else "most"
+
+
+def verdict_on(
+    detector: DetectorAudit, setting: Setting, claims: Sequence[CheckedClaim], review: Review | None
+) -> Verdict:
+    low, high = detector.intervals.precision or (0.0, 0.0)
+    wide = high - low > _WIDE
+    precision, icons = detector.precision, _icons_for(detector, wide)
+    if review and not review.consistent:
+        precision, icons = review.observed_precision, _icons(review.observed_precision)
+    accuracy = detector.accuracy
+    return Verdict(
+        diagnosis=_diagnosis(detector, setting, review, wide),
+        real=None if precision is None else portion(precision),
+        missed=None if detector.sensitivity is None else portion(1 - detector.sensitivity),
+        range_leads=wide,
+        accuracy_misleads=accuracy is not None
+        and setting.base_rate < _RARE * 2
+        and 1 - accuracy >= setting.base_rate * 0.75,
+        claim_fails=any(claim.finding == "overstated" for claim in claims),
+        icons=icons,
+    )
+
+
+def _icons_for(detector: DetectorAudit, wide: bool) -> Icons | None:
+    if detector.precision is None:
+        return None
+    shown, seen = detector.outcome.counted, detector.counts
+    as_seen = seen and math.isclose(shown.caught.exact, seen.true_positives)
+    if seen and as_seen and math.isclose(shown.alerts.exact, seen.alerts) and seen.alerts < 50:
+        return Icons(round(seen.alerts), shown.caught, shown.false_alarms, actual=True)
+    if not (wide and detector.intervals.precision):
+        return _icons(detector.precision)
+    low, high = rounded_outwards(detector.intervals.precision, 100)
+    return Icons(100, Count(low, low), Count(100 - high, 100 - high), unsure=high - low)
+
+
+def _icons(precision: float) -> Icons:
+    """A rare mark gets more icons, and a fraction is never rounded up to one."""
+    total = 1000 if 0 < min(precision, 1 - precision) < 0.01 - SLACK else 100
+    real, false = (Count(0, share * total) for share in (precision, 1 - precision))
+    drawn = 0 if real.under_one else total if false.under_one else whole(real.exact)
+    return Icons(total, Count(drawn, real.exact), Count(total - drawn, false.exact))
+
+
+def _diagnosis(
+    detector: DetectorAudit, setting: Setting, review: Review | None, wide: bool
+) -> Diagnosis:
+    s, f, precision = detector.sensitivity, detector.false_positive_rate, detector.precision
+    auc = detector.intervals.roc_auc
+    if review and not review.consistent:
+        return "contradicted"
+    if not setting.misses_known:
+        return "silent" if precision is None else "misses_unknown"
+    if s is None:
+        return "no_events"
+    if f is None:
+        return "only_events"
+    if detector.roc_auc is not None and detector.roc_auc < 0.5 and (auc is None or auc[1] < 0.5):
+        return "backwards"
+    if precision is None:
+        return "silent"
+    if wide or (detector.counts and detector.counts.events < HANDFUL):
+        return "too_few"
+    if s <= f:
+        return "no_better_than_chance"
+    if s < _TELLING_RATIO * f:
+        return "weak"
+    if s < 0.45:
+        return "misses_most"
+    if precision >= _GOOD and s >= _GOOD:
+        return "good"
+    return "rarity" if precision < _GOOD and setting.base_rate < _RARE else "fair"

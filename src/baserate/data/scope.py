@@ -1,0 +1,143 @@
+"""From the daily totals: which cases are audited, and what each of them stands for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+
+from baserate.core.inputs import DataSource, Scenario, TrendPeriod
+from baserate.core.observed import Mass, Observed
+from baserate.core.tally import Dates, Floats, Stretch
+from baserate.data.batch import Batch
+from baserate.data.cells import Cells
+from baserate.data.decisions import flags_of
+from baserate.data.labels import scale_up
+from baserate.data.sums import times
+from baserate.data.survey import Survey
+from baserate.data.timeline import UNDATED, Slots, Timeline, timeline_of
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`cells` are the window's cases as read; `observed` is the same after every correction."""
+
+    cells: Cells
+    observed: Observed
+    misses_known: bool
+    dates: Dates | None
+    trend: tuple[Stretch, ...]
+    workload: tuple[Stretch, ...]
+    no_date: int
+    pending: int
+    outside_window: int
+    slots: Slots
+    window: tuple[int, int]  # the first and last slot
+    factors: Floats | None  # by slot and flag, when labelled cases stand for unlabelled ones
+
+    def audited(self, batch: Batch) -> Batch:
+        """The batch's cases within the window, with the labelled ones scaled up."""
+        slots = self.slots.of(batch)
+        if slots is not None and self.window != (UNDATED, self.slots.days):
+            batch = batch.where((slots >= self.window[0]) & (slots <= self.window[1]))
+        if self.factors is None:
+            return batch
+        slots = self.slots.of(batch)
+        factor = self.factors[UNDATED if slots is None else slots, flags_of(batch, 0)]
+        return replace(batch, weight=times(factor, batch.weight))
+
+
+def scope_of(scenario: Scenario, source: DataSource, survey: Survey) -> Scope:
+    slots, daily = survey.slots, survey.daily
+    timeline, window, mature = None, (UNDATED, UNDATED), UNDATED
+    if source.time:
+        days = [slots.day(slot) for slot in daily.filled() if slot != UNDATED]
+        timeline = timeline_of(scenario, source, days)
+        first, last = slots.slot(timeline.dates.first), slots.slot(timeline.dates.last)
+        window = (UNDATED if timeline.keeps_undated else first, last)
+        mature = slots.slot(min(timeline.last, timeline.dates.mature_until or date.max))
+        window = (window[0], min(window[1], mature))
+    cells = daily.cells(*window)
+    sampled = source.unlabelled == "sampled" and cells.cleared.cases > cells.blank_cleared.cases
+    misses_known = (
+        sampled or source.unlabelled in (None, "negative") or not cells.blank_cleared.cases
+    )
+    observed, factors = cells.read_as(source.unlabelled).labelled, None
+    if source.unlabelled in ("sampled", "unknown"):
+        strata = _strata(source, timeline, slots, window)
+        observed, factors = _scaled_up(survey, strata, cells, sampled)
+        if not misses_known:
+            observed = cells.with_cleared_unchecked(observed)
+    no_date = 0 if window[0] == UNDATED else daily.cells(UNDATED, UNDATED).cases
+    pending = daily.cells(mature + 1, slots.days).cases
+    by_capacity = scenario.period if scenario.capacity and scenario.period != "hour" else None
+    return Scope(
+        cells=cells,
+        observed=observed,
+        misses_known=misses_known,
+        dates=timeline.dates if timeline else None,
+        trend=_stretches(source, survey, timeline, source.trend, mature, misses_known),
+        workload=_stretches(source, survey, timeline, by_capacity, mature, None),
+        no_date=round(no_date),
+        pending=round(pending),
+        outside_window=round(daily.cells(UNDATED, mature).cases - no_date - cells.cases),
+        slots=slots,
+        window=window,
+        factors=factors,
+    )
+
+
+def _strata(
+    source: DataSource, timeline: Timeline | None, slots: Slots, window: tuple[int, int]
+) -> list[tuple[int, int]]:
+    """The runs of slots within which review was random: each period of the trend, if any."""
+    if not (timeline and source.trend):
+        return [window]
+    runs = [
+        (slots.slot(span.first), slots.slot(span.last)) for span in timeline.spans(source.trend)
+    ]
+    clipped = [(max(a, window[0]), min(b, window[1])) for a, b in [(UNDATED, UNDATED), *runs]]
+    return [(first, last) for first, last in clipped if first <= last]
+
+
+def _scaled_up(
+    survey: Survey, strata: list[tuple[int, int]], whole: Cells, cleared_too: bool
+) -> tuple[Observed, Floats]:
+    factors, observed = np.ones((survey.slots.days + 1, 2)), Observed()
+    for first, last in strata:
+        part, factors[first : last + 1] = scale_up(survey.daily.cells(first, last), cleared_too)
+        observed += part
+    # A period with no labels at all is stood for by the other periods.
+    seen = observed.weighted
+    flagged = whole.alerts.weight / seen.alerts if seen.alerts else 1.0
+    unflagged = whole.cleared.weight / seen.cleared if seen.cleared and cleared_too else 1.0
+    scaled = zip(observed.cells, (flagged, flagged, unflagged, unflagged), strict=True)
+    factors *= (unflagged, flagged)
+    return Observed(*(mass.scaled(factor) for mass, factor in scaled)), factors
+
+
+def _stretches(
+    source: DataSource,
+    survey: Survey,
+    timeline: Timeline | None,
+    period: TrendPeriod | None,
+    mature: int,
+    misses_known: bool | None,
+) -> tuple[Stretch, ...]:
+    """The mature periods that hold cases. With `misses_known` None, only alerts are wanted."""
+    stretches = []
+    for span in timeline.spans(period) if timeline and period else ():
+        first, last = survey.slots.slot(span.first), min(survey.slots.slot(span.last), mature)
+        cells = survey.daily.cells(first, last).read_as(source.unlabelled)
+        observed, unchecked, known = cells.labelled, cells.blank_alerts, bool(misses_known)
+        if source.unlabelled in ("sampled", "unknown") and misses_known is not None:
+            observed, (unflagged, flagged) = scale_up(cells, known)
+            known = known and bool(unflagged or not cells.cleared.cases)
+            known = known and bool(flagged or not cells.alerts.cases)
+            unchecked = Mass() if flagged else unchecked
+        if cells.cases:
+            stretches.append(
+                Stretch(span.start, span.end, span.first, span.last, observed, unchecked, known)
+            )
+    return tuple(stretches)

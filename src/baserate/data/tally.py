@@ -1,0 +1,154 @@
+"""Batches to a tally, in two passes: the positives and the totals, then everything else."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from baserate.core.curve import curve_of
+from baserate.core.inputs import Columns, DataSource, Scenario
+from baserate.core.observed import Observed
+from baserate.core.setting import setting_of
+from baserate.core.tally import DetectorTally, Rows, Tally
+from baserate.core.thresholds import pick_threshold
+from baserate.data.batch import BLANK, NO, YES, Batch
+from baserate.data.cells import CellCounter
+from baserate.data.decisions import decide, flags_of
+from baserate.data.labels import check_labels
+from baserate.data.pairs import PairCounter
+from baserate.data.reading.cases import Cases
+from baserate.data.scope import Scope, scope_of
+from baserate.data.scores import ScoreCounter
+from baserate.data.survey import survey
+from baserate.data.timeline import Slots
+from baserate.errors import refusal
+
+
+def columns_by_position(scenario: Scenario) -> dict[int, Columns]:
+    """The detectors that are read from the data."""
+    evidence = enumerate(detector.evidence for detector in scenario.detectors)
+    return {position: columns for position, columns in evidence if isinstance(columns, Columns)}
+
+
+def tally_cases(scenario: Scenario, source: DataSource, cases: Cases) -> Tally:
+    detectors = columns_by_position(scenario)
+    slots = Slots.covering(cases.batches()) if source.time else Slots()
+    tally = _tally(scenario, source, cases, detectors, slots)
+    waiting = [at for at, columns in detectors.items() if _needs_threshold(columns)]
+    if not waiting:
+        return tally
+    # Only now can a missing threshold be picked, and the flags it gives need a tally of their own.
+    setting = setting_of(scenario, tally)
+    observed = tally.detectors[0].observed
+    factors = observed.class_factors(setting.population, setting.base_rate)
+    alerts = None if 0 in waiting else observed.reweighted(*factors).weighted.alerts
+    for position in waiting:
+        scores = tally.detectors[position].scores
+        if scores and scores.positives.cases.any():
+            curve = curve_of(scores.positives, scores.negatives, setting)
+            threshold = pick_threshold(curve, scores, alerts)
+            detectors[position] = replace(detectors[position], threshold=threshold)
+    return _tally(scenario, source, cases, detectors, slots)
+
+
+def _needs_threshold(columns: Columns) -> bool:
+    return columns.flag is None and columns.threshold is None
+
+
+def _tally(
+    scenario: Scenario,
+    source: DataSource,
+    cases: Cases,
+    detectors: dict[int, Columns],
+    slots: Slots,
+) -> Tally:
+    columns = list(detectors.values())
+
+    def batches() -> Iterator[Batch]:
+        return (decide(batch, columns) for batch in cases.batches())
+
+    surveyed = survey(batches, slots, weighted=source.weight is not None)
+    if not surveyed.daily.filled():
+        name = columns[0].score or columns[0].flag
+        message = f'the column "{name}" is blank in every row, so there is nothing to audit.'
+        raise refusal(
+            f"{message} Name the column that holds the detector's output.", "detectors", 0
+        )
+    scope = scope_of(scenario, source, surveyed)
+    check_labels(source, scope.cells, flags_known=not _needs_threshold(columns[0]))
+    _check_base_rate(scenario, scope)
+
+    positives = scope.audited(surveyed.positives)
+    audited = ScoreCounter(0, columns[0].lower_is_riskier, positives) if columns[0].score else None
+    rivals = [
+        PairCounter(at, columns, positives, audited, surveyed.has_gaps[at])
+        for at in range(1, len(columns))
+    ]
+    segments = [
+        CellCounter(len(names), positives.weight is not None) for names in cases.segment_names
+    ]
+    for batch in batches() if audited or rivals or segments else ():
+        batch = scope.audited(batch.where(flags_of(batch, 0) != BLANK))
+        for counter, codes in zip(segments, batch.segments, strict=True):
+            counter.add(codes, batch)
+        is_negative = batch.label != YES if source.unlabelled == "negative" else batch.label == NO
+        negatives = replace(batch, amount=None, day=None, segments=()).where(is_negative)
+        placed = audited.add_negatives(negatives) if audited else None
+        for rival in rivals:
+            rival.add_negatives(negatives, placed)
+
+    first = DetectorTally(
+        observed=scope.observed,
+        threshold=None if columns[0].flag else columns[0].threshold,
+        scores=audited.finish() if audited else None,
+    )
+    left_out = scope.no_date + scope.pending + scope.outside_window + surveyed.no_score
+    return Tally(
+        detectors=dict(zip(detectors, [first, *(rival.finish() for rival in rivals)], strict=True)),
+        rows=Rows(
+            read=round(scope.cells.cases) + left_out,
+            no_score=surveyed.no_score,
+            no_date=scope.no_date,
+            pending=scope.pending,
+            outside_window=scope.outside_window,
+            unlabelled=round(scope.cells.blanks.cases),
+            audited=round(scope.observed.counts.cases),
+            listed_ids=cases.listed_ids,
+            unmatched_ids=cases.unmatched_ids,
+        ),
+        weight=scope.observed.weighted.cases,
+        misses_known=scope.misses_known,
+        unflagged=scope.cells.cleared.weight,
+        dates=scope.dates,
+        segments={
+            column: _by_value(counter, names, source, scope)
+            for column, counter, names in zip(
+                source.segments, segments, cases.segment_names, strict=True
+            )
+        },
+        trend=scope.trend,
+        workload=scope.workload,
+    )
+
+
+def _by_value(
+    counter: CellCounter, names: Sequence[str], source: DataSource, scope: Scope
+) -> dict[str, Observed]:
+    by_value = {}
+    for code in counter.filled():
+        cells = counter.cells(code, code).read_as(source.unlabelled)
+        observed = (
+            cells.labelled if scope.misses_known else cells.with_cleared_unchecked(cells.labelled)
+        )
+        if observed.weighted.cases:
+            by_value[names[code]] = observed
+    return by_value
+
+
+def _check_base_rate(scenario: Scenario, scope: Scope) -> None:
+    seen = scope.observed.counts
+    if scenario.base_rate and scope.misses_known and not (seen.events and seen.non_events):
+        lacking = "negative" if seen.events else "positive"
+        raise refusal(
+            f"base_rate: the audited cases include no {lacking} one, so they cannot be restated at "
+            "another base rate. Check `label` and `positive`, or leave `base_rate` out.",
+            "base_rate",
+        )

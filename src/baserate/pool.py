@@ -1,0 +1,50 @@
+"""The one process pool: scenarios side by side, or a lone scenario's PDF beside its charts."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@contextmanager
+def process_pool(workers: int) -> Iterator["Executor"]:
+    """Whatever is still running when the block ends is stopped."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    # Forking saves the imports made so far, but is safe only before Polars starts its threads.
+    forks = sys.platform == "linux" and "polars" not in sys.modules
+    context = multiprocessing.get_context("fork" if forks else "spawn")
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(workers, context, _follow_parent)
+    try:
+        yield pool
+    finally:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()
+        pool.shutdown()
+
+
+def _follow_parent() -> None:
+    """A worker must not outlive a killed run, holding its locks; Ctrl-C is the parent's to report."""
+    import multiprocessing
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,75 @@
+"""The audit in a few lines: for the index, the terminal and the email."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from baserate.core.audit import Audit
+from baserate.render.environment import audit_context, environment, fill, plain
+
+
+@dataclass(frozen=True)
+class Mail:
+    subject: str
+    text: str
+    html: str
+
+
+def summary_of(audit: Audit, templates: Path | None) -> dict[str, Any]:
+    """What the index and the terminal show of an edition. The history file keeps it."""
+    lines = _lines(fill("summary.txt", templates, audit_context(audit, templates)))
+    summary: dict[str, Any] = {"breaches": []}
+    for key, _, text in (line.partition(": ") for line in lines if line):
+        if key == "breach":
+            summary["breaches"].append(text)
+        else:
+            summary[key] = text
+    return summary
+
+
+def explanation(audit: Audit, width: int) -> str:
+    text = fill("explain.txt", None, audit_context(audit, None))
+    return _paragraphs(text, width)
+
+
+def mail_for(audit: Audit, templates: Path | None, link: str | None) -> Mail:
+    context = audit_context(audit, templates) | {"link": link}
+    return Mail(
+        subject=plain(Markup(fill("email/subject.txt", templates, context))),
+        text=_paragraphs(fill("email/body.txt", templates, context), 72),
+        html=fill("email/body.html", templates, context),
+    )
+
+
+def index_html(entries: Sequence[Any], templates: Path | None) -> str:
+    return re.sub(r"\n\s+", "\n", fill("index.html", templates, {"entries": entries})) + "\n"
+
+
+def starter_scenario(proposal: Any, path: str, title: str) -> str:
+    """A commented scenario: from a data file's columns, or else from made-up stated rates."""
+    context: Mapping[str, Any] = {"proposal": proposal, "path": path, "title": title}
+    name = "starter/data.yaml" if proposal else "starter/rates.yaml"
+    return environment(None).get_template(name).render(context).strip() + "\n"
+
+
+def _lines(text: str) -> list[str]:
+    return [plain(Markup(block)) for block in re.split(r"\n(?=\w+: )", text.strip())]
+
+
+def _paragraphs(text: str, width: int) -> str:
+    """Blank lines part the paragraphs. A line that starts with "|" is kept as it stands."""
+    blocks = []
+    for block in re.split(r"\n?¶\n?", text):
+        if block.lstrip().startswith("|"):
+            rows = [row.strip().removeprefix("|") for row in block.splitlines() if row.strip()]
+            blocks.append("\n".join(Markup(row).unescape() for row in rows))
+        elif words := plain(Markup(block)):
+            blocks.append(
+                textwrap.fill(words, width, break_long_words=False, break_on_hyphens=False)
+            )
+    return "\n\n".join(blocks).replace("\u00a0", " ") + "\n"

@@ -1,0 +1,54 @@
+{% autoescape false %}
+{%- macro names(items) %}[{{ items|map("quoted")|join(", ") }}]{% endmacro -%}
+# Proposed from the file's columns. Confirm each line, then run `baserate build`.
+# Columns: {{ proposal.columns[:60]|map("quoted")|join(", ") }}
+title: {{ title|quoted }}
+domain: generic   # or fraud, medical, spam, security, defect, churn, moderation
+
+data:
+  path: {{ path|quoted }}
+% if proposal.label
+  label: {{ proposal.label|quoted }}   # what each case turned out to be
+% else
+  # label: ...   # needed: the column that says what each case turned out to be
+% endif
+% if proposal.label_values
+  # positive: ...   # needed: which of {{ names(proposal.label_values) }} is the event
+% endif
+% for key, why in [("count", "each row stands for this many cases"), ("weight", "each row was sampled with probability 1/weight"), ("id", "for joining a list of `positives`")] if proposal[key]
+  {{ "# " if key != "count" }}{{ key }}: {{ proposal[key]|quoted }}   # {{ why }}
+% endfor
+% if proposal.amount
+  amount: {{ proposal.amount|quoted }}
+% endif
+% if proposal.time
+  time: {{ proposal.time|quoted }}
+  trend: month
+  # labels_mature_after: 60 days   # if labels arrive late
+% endif
+% if proposal.segments
+  segments: {{ names(proposal.segments[:4]) }}
+% endif
+
+detectors:
+  - name: {{ (proposal.scores|first or proposal.flag or "Detector")|quoted }}
+% if proposal.scores
+    score: {{ proposal.scores[0]|quoted }}
+    # lower_is_riskier: true   # if a low score means high risk
+% elif not proposal.flag
+    # score: ...   # needed: the column with the detector's score, or `flag` with its decision
+% endif
+% if proposal.flag
+    flag: {{ proposal.flag|quoted }}   # what the detector actually did
+% if proposal.flag_values
+    # flagged: ...   # needed: which of {{ names(proposal.flag_values) }} are alerts
+% endif
+% else
+    # threshold: ...   # needed: the score at which a case is flagged, unless costs are to pick it
+% endif
+% for score in proposal.scores[1:4]
+  # - {name: {{ score|quoted }}, score: {{ score|quoted }}}   # a rival to compare
+% endfor
+
+# costs: {false_alarm: 5, miss: {{ "amount" if proposal.amount else 200 }}, currency: USD}
+{% endautoescape %}
