@@ -28,6 +28,8 @@ FORMS = {
     "closing separator": "label,score,city\n1,0.91,Zürich,\n0,0.25,São Paulo,\n",
     "row names": '"label","score","city"\n"1",1,0.91,"Zürich"\n"2",0,0.25,"São Paulo"\n',
     "quoted line break": 'n,label,score,city\n"a,\n""b""\n",1,0.91,Zürich\n,0,0.25,São Paulo\n',
+    "all quoted": '"label","score","city"\n"1","0.91","Zürich"\n"","",""\n"0",".25","São Paulo"\n',
+    "space before a quote": 'label, score, city\n1, 0.91, "Zürich"\n0, 0.25, "São Paulo"\n',
     "inch marks": 'n,label,score,city\n5" disk,1,0.91,Zürich\n7",0,0.25,São Paulo\n',
     "unused doubles": "n,n,label,score,city\n,,1,0.91,Zürich\n,,0,0.25,São Paulo\n",
     "unused end left off": "label,score,city,n\n1,0.91,Zürich\n0,0.25,São Paulo,x\n",

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 import xlsxwriter
 
-from baserate.data.reading import workbook
+from baserate.data.reading import workbook_size
 from tests.data.reading.support import read, refused, says
 
 HEADER = ["label", "score"]
@@ -61,5 +61,8 @@ def test_limits(tmp_path, monkeypatch):
         sheet.write("A1", "label")
         sheet.write("CV1000000", 1)
     assert says(refused(tmp_path, path="d.xlsx"), "limit", "cells")
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(workbook_size, "MAX_UNPACKED_BYTES", 100_000)
+    long_text = write(tmp_path, Data=[[*HEADER, "note"], *[[1, 1, "x" * 10_000]] * 20])
+    assert says(refused(tmp_path, **long_text), "limit", "text")
+    monkeypatch.setattr(workbook_size, "MAX_UNPACKED_BYTES", 100)
     assert says(refused(tmp_path, path="d.xlsx"), "limit", "unpacks")

@@ -11,10 +11,16 @@ import polars as pl
 from baserate.data.reading.header import locate, refuse_totals
 from baserate.data.reading.layout import Layout, read_layout
 from baserate.data.reading.numbers import first_mark
-from baserate.data.reading.records import QUOTE, Records, count_byte, split_records
+from baserate.data.reading.records import (
+    QUOTE,
+    Records,
+    count_byte,
+    quotes_look_plain,
+    split_records,
+)
 from baserate.data.reading.spelling import quoted
 from baserate.data.reading.table import Chunk, Mark, Table, Wanted, reading_errors
-from baserate.data.reading.text import text_blocks, wrong_encoding
+from baserate.data.reading.text import LF, text_blocks, wrong_encoding
 from baserate.errors import BaserateError, refusal
 
 BLOCK_BYTES = 8 << 20
@@ -109,7 +115,7 @@ class _Parser:
     def _chunk(self, lines: bytes, done: float, may_be_cut: bool) -> tuple[Chunk | None, bytes]:
         """The whole rows among the lines, and what is left over."""
         frame, filled, rest = None, None, b""
-        if self.rows_look_plain and QUOTE not in lines:
+        if self.rows_look_plain:
             frame = self._parse_if_plain(lines)
             self.rows_look_plain = frame is not None
         if frame is None:
@@ -130,14 +136,23 @@ class _Parser:
         return Chunk(self.origin, columns, rows, done), rest
 
     def _parse_if_plain(self, lines: bytes) -> pl.DataFrame | None:
-        """The rows, if a mere count of separators proves them all as wide as the header."""
-        rows = count_byte(lines, ord("\n"))
+        """The rows, if mere counting proves each line to be one row as wide as the header."""
+        rows = count_byte(lines, LF)
         if count_byte(lines, ord(self.layout.separator)) != rows * (self.width - 1):
             return None
-        last = self.width - 1
-        frame = self._parse(lines, sorted({*self.types, last}))
+        has_quotes = QUOTE in lines
+        if has_quotes and not quotes_look_plain(lines):
+            return None
+        try:
+            frame = self._parse(lines, sorted({*self.types, self.width - 1}))
+        except BaserateError:
+            return None  # the careful way mends it or names the row
+        last = frame[str(self.width - 1)]
         # With no short row, which would lack the last field, the count leaves room for no long one.
-        return None if frame[str(last)].has_nulls() else frame
+        if frame.height != rows or last.has_nulls():
+            return None
+        may_have_empty_rows = has_quotes and not last.dtype.is_numeric() and last.is_in([""]).any()
+        return None if may_have_empty_rows else frame
 
     def _check_widths(self, records: Records, filled: np.ndarray, may_be_cut: bool) -> None:
         """A row may leave off fields at its end, as long as none of them is wanted."""

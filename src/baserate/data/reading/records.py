@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from baserate.data.reading.text import CR, LF
 from baserate.errors import refusal
 
-QUOTE = ord('"')
+QUOTE, SPACE = b'" '
 _FITS_IN_CACHE = 1 << 18
 
 
@@ -51,6 +51,14 @@ def count_byte(text: bytes, byte: int) -> int:
     data = np.frombuffer(text, np.uint8)
     steps = range(0, len(data), _FITS_IN_CACHE)
     return sum(int(np.count_nonzero(data[at : at + _FITS_IN_CACHE] == byte)) for at in steps)
+
+
+def quotes_look_plain(text: bytes) -> bool:
+    """Whether the quotes pair up, and none follows a space as in `1, "a"`."""
+    if count_byte(text, QUOTE) % 2:
+        return False
+    data = np.frombuffer(text, np.uint8)
+    return SPACE not in text or not ((data[:-1] == SPACE) & (data[1:] == QUOTE)).any()
 
 
 def split_records(

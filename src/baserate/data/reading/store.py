@@ -1,5 +1,6 @@
 """Clean rows, kept for later passes: in memory up to a budget, the rest in a temporary file."""
 
+import math
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -42,7 +43,9 @@ class Store:
     def flush(self) -> None:
         if not self._pending:
             return
-        arrays = [_joined(parts) for parts in zip(*self._pending, strict=True)]
+        # A view would keep its whole chunk alive, beyond the budget.
+        may_view = self._budget == math.inf or self._budget < 0
+        arrays = [_joined(parts, may_view) for parts in zip(*self._pending, strict=True)]
         self._pending = []
         self._budget -= sum(array.nbytes for array in arrays)
         if self._budget >= 0:
@@ -77,16 +80,17 @@ class Store:
         self._resources.close()
 
 
-def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    array = parts[0] if len(parts) == 1 else np.concatenate(parts)
+def _joined(parts: Sequence[NDArray[Any]], may_view: bool) -> NDArray[Any]:
+    array = parts[0] if may_view and len(parts) == 1 else np.concatenate(parts)
     array.flags.writeable = False  # every pass sees the same arrays
     return array
 
 
 def _map(batch: Batch, change: Callable[[NDArray[Any]], NDArray[Any]]) -> Batch:
     def visit(value: Any) -> Any:
+        # Not recursive: a closure's cycle would keep spooled arrays until the collector runs.
         if isinstance(value, tuple):
-            return tuple(map(visit, value))
+            return tuple(None if array is None else change(array) for array in value)
         return None if value is None else change(value)
 
     return Batch(**{name: visit(value) for name, value in vars(batch).items()})

@@ -1,7 +1,5 @@
 """A sheet of an xlsx workbook, read by fastexcel."""
 
-import io
-import re
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -15,13 +13,10 @@ import polars as pl
 from baserate.data.reading.header import HEAD_ROWS, find_header, locate, names_held, refuse_totals
 from baserate.data.reading.spelling import fold, listing, quoted, suggestion
 from baserate.data.reading.table import Chunk, Table, Wanted, reading_errors
+from baserate.data.reading.workbook_size import check_size
 from baserate.errors import refusal
 
-MAX_UNPACKED_BYTES = 1 << 30
-MAX_CELLS = 50_000_000
-
 _FAILURES = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
-_SCAN_BYTES = 8 << 20
 
 
 @dataclass(frozen=True)
@@ -63,34 +58,9 @@ def fullest_sheet(content: Path | bytes, origin: str) -> Sheet | None:
 
 
 def _open(content: Path | bytes, origin: str) -> fastexcel.ExcelReader:
-    with zipfile.ZipFile(io.BytesIO(content) if isinstance(content, bytes) else content) as archive:
-        members = archive.infolist()
-        if not any(member.filename.lower().startswith("xl/") for member in members):
-            raise refusal("is an archive, not a workbook. Unpack it first.", place=origin)
-        if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-            excess = f"unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20:,} MiB"
-        elif any(_extent(archive, m) > MAX_CELLS for m in members if "sheets/" in m.filename):
-            excess = f"has a sheet that spans more than the limit of {MAX_CELLS:,} cells"
-        else:
-            # As bytes, since fastexcel goes by a path's suffix and needs it to be valid Unicode.
-            whole = content if isinstance(content, bytes) else content.read_bytes()
-            return fastexcel.read_excel(whole)
-    raise refusal(f"the workbook {excess}. Save the table as CSV or Parquet.", place=origin)
-
-
-def _extent(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> int:
-    """Rows times columns, from above. fastexcel allocates that many cells, filled or not."""
-    rows, columns, tail = 0, 26, b""
-    with archive.open(member) as xml:
-        while block := xml.read(_SCAN_BYTES):
-            block, tail = tail + block, block[-64:]
-            # Formatting alone (<c .../>) takes no room.
-            for letters in set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', block)):
-                digits = enumerate(reversed(letters))
-                columns = max(columns, sum((code - 64) * 26**place for place, code in digits))
-            if last := re.match(rb'(?s).* r="[A-Z]+(\d{1,12})"[^>/]*>', block):
-                rows = max(rows, int(last[1]))
-    return rows * columns
+    check_size(content, origin)
+    # As bytes, since fastexcel goes by a path's suffix.
+    return fastexcel.read_excel(content if isinstance(content, bytes) else content.read_bytes())
 
 
 def _sheets(
