@@ -5,7 +5,7 @@ title: Card payments fraud model
 domain: fraud
 owner: Payments risk
 note: The data is synthetic and the costs are made up.
-period: day
+period: week
 
 data:
   path: data/synthetic-payments.csv.gz
@@ -23,9 +23,9 @@ data:
   segments: [channel, country]
 
 detectors:
-  - {name: Production model, score: score, threshold: 0.3}
-  - {name: Challenger, score: challenger, threshold: 0.3}
+  - {name: Production model, score: score, threshold: 0.25}
+  - {name: Challenger, score: challenger, threshold: 0.25}
 
 costs: {false_alarm: 6, miss: amount, miss_fee: 15, review: 2, currency: EUR}
-capacity: 60
-limits: {min_precision: 30%, min_sensitivity: 60%}
+capacity: 260
+limits: {min_precision: 25%, min_sensitivity: 50%}

@@ -41,7 +41,7 @@ def payments(random):
     own = random.normal(size=size)
 
     def score(separation, noise):
-        return probability(separation * (separation * fraud + noise) - separation**2 / 2 - 5.4).round(4)
+        return probability(separation * (separation * fraud + noise) - separation**2 / 2 - 6.9).round(4)
 
     table = pl.DataFrame(
         {
@@ -57,10 +57,10 @@ def payments(random):
             "draw": random.random(size),
         }
     )
-    alert, fraud = pl.col("score") >= 0.3, pl.col("fraud")
+    alert, fraud = pl.col("score") >= 0.25, pl.col("fraud")
     charged_back = fraud & ~alert & pl.col("reported")
     riskiest = pl.max_horizontal("score", "challenger")
-    weight = pl.when((riskiest >= 0.15) | charged_back).then(1).when(riskiest >= 0.01).then(20).otherwise(500)
+    weight = pl.when((riskiest >= 0.03) | charged_back).then(1).when(riskiest >= 0.002).then(20).otherwise(500)
     verdict = pl.when(fraud).then(pl.lit("fraud")).otherwise(pl.lit("cleared"))
     sample = (
         table.with_columns(review=pl.when(alert).then(verdict), weight=weight)

@@ -67,19 +67,11 @@ def frequency(share: float) -> str:
     return f"{about}{whole(share * out_of):,} in {out_of:,}"
 
 
-def frequency_range(interval: Interval) -> tuple[str, str, str]:
-    """The two ends, rounded outwards, and the round number they are out of."""
-    low, high = interval
-    out_of = 100
-    while out_of < 10**9 and (
-        high * out_of < 5 or (1 - low) * out_of < 3 or (high - low) * out_of < 1
-    ):
-        out_of *= 10
-    ends = rounded_outwards(interval, out_of)
-    # An end that is not exactly none or all must not read as if it were.
-    first = "almost none" if low and not ends[0] else f"{ends[0]:,}"
-    last = "almost all" if high < 1 and ends[1] == out_of else f"{ends[1]:,}"
-    return first, last, f"{out_of:,}"
+def in_100(interval: Interval) -> tuple[int, int] | None:
+    """A range as cases in 100, unless that is too coarse or would make an end none or all."""
+    low, high = rounded_outwards(interval, 100)
+    misleads = (low == 0 and interval[0] > 0) or (high == 100 and interval[1] < 1)
+    return None if misleads or high < 5 or low > 97 or high - low < 2 else (low, high)
 
 
 def number(value: float | None, digits: int = 2) -> str:
@@ -121,11 +113,11 @@ def threshold(value: float) -> str:
     return format(Decimal(repr(value)), "f").removesuffix(".0")
 
 
-def money(amount: float | None, currency: str | None) -> str:
+def money(amount: float | None, currency: str | None, cents_below: float = 1000) -> str:
     if amount is None:
         return UNKNOWN
     size = round(abs(amount), 9)
-    if size >= 100 or _is_whole(size):
+    if size >= cents_below or _is_whole(size):
         digits = _fixed(size, 0)
     else:
         digits = number(size) if size < 0.095 else f"{_rounded(size, 2)}"

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 @dataclass(frozen=True)
 class Axis:
-    """What a template asks for. A linear axis starts at zero."""
+    """What a template asks for. A linear axis starts at zero, and shows values `times` over."""
 
     write: Callable[[float], str]
     title: str = ""
@@ -17,6 +17,7 @@ class Axis:
     end: float | None = None
     reverse: bool = False
     whole: bool = False
+    times: float = 1
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class Scale:
 
     def share(self, value: float) -> float:
         """How far along the axis a value lies, from 0 to 1."""
+        return self.tick_share(value * self.axis.times)
+
+    def tick_share(self, value: float) -> float:
         if self.axis.log:
             along = math.log(max(value, self.low) / self.low) / math.log(self.high / self.low)
         else:
@@ -37,7 +41,7 @@ class Scale:
 
 
 def scale_for(axis: Axis, values: Iterable[float], steps: int = 4) -> Scale:
-    positive = [value for value in values if value > 0] or [1.0]
+    positive = [value * axis.times for value in values if value > 0] or [1.0]
     if axis.log:
         return _log_scale(axis, min(positive), max(positive))
     high = axis.end or max(positive)

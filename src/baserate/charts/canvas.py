@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Literal
+from typing import Any, Literal
 
 import matplotlib
 from matplotlib.backends.backend_svg import RendererSVG
@@ -29,6 +29,7 @@ TEXT_SIZE = 12.5
 Point = tuple[float, float]
 Align = Literal["left", "center", "right"]
 
+_UPRIGHT: dict[str, Any] = {"style": "normal", "variant": "normal", "stretch": "normal"}
 _OWN_SETTINGS = {"path.simplify": False, "path.sketch": None, "svg.fonttype": "none"}
 # The page supplies the font, and the rest only makes the file longer.
 _NEEDLESS = re.compile(
@@ -146,7 +147,7 @@ def _write(
 ) -> None:
     x, y = (round(float(value), 1) for value in transform.transform(at))
     weight = typeface.BOLD if bold else typeface.REGULAR
-    font = FontProperties([typeface.FAMILY], "normal", "normal", weight, "normal", round(size, 1))
+    font = FontProperties(family=[typeface.FAMILY], weight=weight, size=round(size, 1), **_UPRIGHT)
     pen = renderer.new_gc()
     pen.set_foreground(colour)
     # matplotlib anchors text, so that it stays aligned in any font, only when given an artist.

@@ -31,7 +31,7 @@ class Placer:
 
     def label(self, anchors: Sequence[Point], text: str, colour: str, bold: bool = False) -> None:
         """Label whichever of the anchors has the best free place beside it."""
-        lines = [line for part in text.split("\n") for line in wrapped(part, _WIDEST, bold=bold)]
+        lines = wrapped(text, _WIDEST, bold=bold)
         width = max(text_width(line, bold=bold) for line in lines)
         height = _LINE_HEIGHT * len(lines)
         best: tuple[float, Box, Point, int, float] | None = None

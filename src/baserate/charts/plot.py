@@ -115,7 +115,7 @@ def grid(canvas: Canvas, up: Scale, top: float, bottom: float) -> Box:
     left = max(text_width(label, TICK_SIZE) for label in labels) + 6
     right = canvas.width - 6
     for tick, label in zip(up.ticks, labels, strict=True):
-        y = bottom - up.share(tick) * (bottom - top)
+        y = bottom - up.tick_share(tick) * (bottom - top)
         canvas.line(
             [(left, y), (right, y)], palette.GRID if tick else palette.PLAIN, 0.8, square=True
         )
@@ -139,7 +139,7 @@ def labels_below(canvas: Canvas, ticks: Sequence[tuple[float, str]], bottom: flo
 
 def _ticks_below(canvas: Canvas, across: Scale, frame: Box) -> None:
     left, _, right, bottom = frame
-    ticks = [(left + across.share(t) * (right - left), across.axis.write(t)) for t in across.ticks]
+    ticks = [(left + across.tick_share(t) * (right - left), across.axis.write(t)) for t in across.ticks]
     labels_below(canvas, ticks, bottom)
     title = shortened(across.axis.title, WIDTH, TICK_SIZE)
     centre = min((left + right) / 2, WIDTH - text_width(title, TICK_SIZE) / 2)

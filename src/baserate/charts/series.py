@@ -13,7 +13,7 @@ from baserate.charts.placement import Placer
 from baserate.charts.plot import grid, labels_below
 from baserate.core.uncertainty import Interval
 
-_WIDTH, _HEIGHT = 300.0, 104.0
+_WIDTH, _HEIGHT = 320.0, 125.0
 _MOST_DOTS, _MOST_TICKS = 30, 12
 
 
@@ -29,7 +29,7 @@ def series(
     moments: Sequence[Moment],
     y: Axis,
     name: Callable[[date], str],
-    last_label: str,
+    called_out: tuple[date, str],
     tone: Tone = "real",
     rule: tuple[float, str] | None = None,
 ) -> Drawing:
@@ -61,15 +61,16 @@ def series(
             path = [place(m.day, m.value or 0) for m in stretch]
             canvas.line(path, palette.MARK[tone], 2 if len(moments) <= _MOST_DOTS else 1)
             placer.avoid_line(path)
-    for moment, point in known if len(known) <= _MOST_DOTS else known[-1:]:
+    for moment, point in known if len(known) <= _MOST_DOTS else ():
         canvas.dot(point, palette.MARK[tone], 6.5, hollow=not moment.complete)
     if rule:
         level = place(first, rule[0])[1]
         canvas.line([(left, level), (right, level)], palette.MUTED, 0.8, (3, 4))
         placer.avoid_line([(left, level), (right, level)])
-    if known:
-        placer.avoid_mark(known[-1][1], 3)
-        placer.label([known[-1][1]], last_label, palette.TEXT[tone], bold=True)
+    for point in (point for moment, point in known if moment.day == called_out[0]):
+        canvas.dot(point, palette.MARK[tone], 4)
+        placer.avoid_mark(point, 3)
+        placer.label([point], called_out[1], palette.TEXT[tone], bold=True)
     if rule:
         spots = [(left + (right - left) * share, level) for share in (0.02, 0.3, 0.6)]
         placer.label(spots, rule[1], palette.MUTED)

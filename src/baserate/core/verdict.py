@@ -21,6 +21,7 @@ Diagnosis = Literal[
 ]  # fmt: skip
 
 _WIDE = 0.3  # an interval this wide says more than its estimate does
+_FEW_ALERTS = 50  # fewer are drawn as they are, not scaled up to 100
 _GOOD = 0.8
 _RARE = 0.1
 _TELLING_RATIO = 3  # below this likelihood ratio a flag hardly changes the odds
@@ -67,6 +68,8 @@ def verdict_on(
     precision, icons = detector.precision, _icons_for(detector, wide)
     if review and not review.consistent:
         precision, icons = review.observed_precision, _icons(review.observed_precision)
+        if review.alerts < _FEW_ALERTS:
+            icons = _actual_icons(review.real, review.alerts - review.real)
     accuracy = detector.accuracy
     return Verdict(
         diagnosis=_diagnosis(detector, setting, review, wide),
@@ -86,12 +89,16 @@ def _icons_for(detector: DetectorAudit, wide: bool) -> Icons | None:
         return None
     shown, seen = detector.outcome.counted, detector.counts
     as_seen = seen and math.isclose(shown.caught.exact, seen.true_positives)
-    if seen and as_seen and math.isclose(shown.alerts.exact, seen.alerts) and seen.alerts < 50:
-        return Icons(round(seen.alerts), shown.caught, shown.false_alarms, actual=True)
+    if seen and as_seen and math.isclose(shown.alerts.exact, seen.alerts) and seen.alerts < _FEW_ALERTS:
+        return _actual_icons(round(seen.true_positives), round(seen.false_positives))
     if not (wide and detector.intervals.precision):
         return _icons(detector.precision)
     low, high = rounded_outwards(detector.intervals.precision, 100)
     return Icons(100, Count(low, low), Count(100 - high, 100 - high), unsure=high - low)
+
+
+def _actual_icons(real: int, false: int) -> Icons:
+    return Icons(real + false, Count(real, real), Count(false, false), actual=True)
 
 
 def _icons(precision: float) -> Icons:

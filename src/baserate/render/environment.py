@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from traceback import walk_tb
+from types import SimpleNamespace
 from typing import Any
 
 import jinja2
+from jinja2.ext import Extension
 from markupsafe import Markup, escape
 
 from baserate import __version__, formatting
@@ -22,9 +24,10 @@ from baserate.render.phrasing import Phrasing
 from baserate.render.words import with_article, words_for
 
 _FORMATS = (
-    "count", "percent", "stated_percent", "frequency", "frequency_range", "number", "decimal",
+    "count", "percent", "stated_percent", "frequency", "in_100", "number", "decimal",
     "precise", "precise_percent", "p_value", "threshold", "day", "period",
 )  # fmt: skip
+_MACRO = re.compile(r"(\{% macro [^\n]*? %\})(.*?)(\{% endmacro %\})", re.DOTALL)
 
 
 @cache
@@ -36,11 +39,11 @@ def environment(overrides: Path | None) -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         line_statement_prefix="%",
-        finalize=lambda value: value.strip() if isinstance(value, Markup) else value,
+        extensions=[_TrimmedPhrases],
     )
     env.filters |= {name: getattr(formatting, name) for name in _FORMATS}
     env.filters |= {"a": with_article, "cap": _capitalised, "plain": plain, "portion": portion}
-    env.filters |= {"rest": lambda share: 1 - share, "listed": _listed, "quoted": _quoted}
+    env.filters |= {"rest": lambda share: 1 - share, "inverse": lambda ratio: 1 / ratio, "listed": _listed, "quoted": _quoted}
     env.filters["extract"] = lambda key, table: table[key]
     env.globals |= {"version": __version__, "colour": palette, "days": formatting.days}
     return env
@@ -55,7 +58,7 @@ def audit_context(audit: Audit, overrides: Path | None) -> dict[str, Any]:
         "counting": audit.setting.counting,
         "detector": audited,
         "today": audited.outcome.counted,
-        "w": _Attributes(words),
+        "w": SimpleNamespace(**words),
         "say": Phrasing(words, audit.setting),
         "accent": accent,
         "dark_accent": palette.dark_enough_for_text(accent),
@@ -78,9 +81,12 @@ def plain(text: str) -> str:
     return text.striptags() if isinstance(text, Markup) else text
 
 
-class _Attributes:
-    def __init__(self, words: dict[str, str]) -> None:
-        vars(self).update(words)
+class _TrimmedPhrases(Extension):
+    """Macros and block assignments are phrases: the line breaks around their logic are not text."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        source = re.sub(_MACRO, r"\1{% filter trim %}\2{% endfilter %}\3", source)
+        return re.sub(r"\{% set (\w+) %\}", r"{% set \1 | trim %}", source)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from baserate import formatting
+from baserate import formatting, typeface
 from baserate.charts.axes import Axis
 from baserate.charts.bars import Bar, bars
 from baserate.charts.canvas import Drawing
@@ -18,14 +18,15 @@ from baserate.charts.tree import tree
 
 _SVG = Markup(
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height:g}" role="img" '
+    f'font-family="{typeface.FAMILY}, sans-serif" '
     'aria-label="{alt}"><title>{alt}</title>\n{elements}</svg>'
 )
 
 
 def _as_text(value: Any) -> Any:
-    """Charts take plain text. A line break in a label is kept."""
+    """Charts take plain text."""
     if isinstance(value, Markup):
-        return "\n".join(line.striptags() for line in value.strip().split("\n"))
+        return value.striptags()
     return tuple(map(_as_text, value)) if isinstance(value, list | tuple) else value
 
 

@@ -1,6 +1,7 @@
-"""Where the templates are, and a stamp that changes whenever the same audit would look different."""
+"""Where the templates are, and a stamp that changes whenever one of them does."""
 
 import hashlib
+import os
 from functools import cache
 from pathlib import Path
 
@@ -24,6 +25,7 @@ def templates_stamp(overrides: Path | None) -> str:
     for folder in search_path(overrides):
         files = (path for path in folder.rglob("*") if path.is_file())
         for name, path in sorted((path.relative_to(folder).as_posix(), path) for path in files):
-            if not name.startswith("."):
-                stamp.update(name.encode() + path.read_bytes().replace(b"\r\n", b"\n"))
+            # Editors and file managers leave hidden files, which another clone will not have.
+            if "/." not in f"/{name}":
+                stamp.update(os.fsencode(name) + path.read_bytes().replace(b"\r\n", b"\n"))
     return stamp.hexdigest()

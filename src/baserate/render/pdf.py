@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 
-from baserate.errors import refusal
+from baserate.errors import BaserateError, Problem, refusal
 
 _PANGO = {
     "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -22,6 +22,10 @@ _PANGO = {
     "Darwin": "brew install pango",
     "Windows": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
 }
+
+
+class NoPangoError(BaserateError):
+    """No PDF can be made on this machine, though the other files can."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,11 @@ def load_weasyprint() -> ModuleType:
         with contextlib.redirect_stdout(io.StringIO()):
             import weasyprint
     except OSError as error:
-        raise refusal(
-            f"the PDF needs the Pango library, which was not found. {_pango_advice()} "
-            "Or leave the PDF out with --format html,json."
-        ) from error
+        message = (
+            "the PDF needs the Pango library, which was not found. "
+            f"Leave the PDF out with --format html,json, or {_pango_advice()}"
+        )
+        raise NoPangoError([Problem(message)]) from error
     module: ModuleType = weasyprint
     return module
 
@@ -79,9 +84,7 @@ def _pango_advice() -> str:
         release = platform.freedesktop_os_release()
         names += [release["ID"], *release.get("ID_LIKE", "").split()]
     command = next((_PANGO[name] for name in names if name in _PANGO), None)
-    return (
-        f"Install it with: {command}" + "\n" if command else "Install your system's pango package."
-    )
+    return f"install it with: {command}" if command else "install your system's pango package."
 
 
 def _warnings(lines: list[str]) -> tuple[str, ...]:

@@ -23,22 +23,23 @@ class Phrasing:
         return formatting.as_count(abs(per_population) * self.setting.counting.multiple)
 
     def money(self, amount: float | None) -> str:
-        costs = self.setting.costs
-        return formatting.money(amount, costs and costs.currency)
+        """A price, to the cent."""
+        return formatting.money(amount, self._currency)
 
-    def cost(self, per_population: float | None) -> str:
+    def roughly(self, amount: float) -> str:
+        """A sum that was worked out, and so has no use for cents unless it is small."""
+        return formatting.money(amount, self._currency, cents_below=10)
+
+    def cost(self, per_population: float) -> str:
         """The size of a cost or saving in the audit's population, as one in the report's."""
-        multiple = self.setting.counting.multiple
-        return self.money(None if per_population is None else abs(per_population) * multiple)
+        return self.roughly(abs(per_population) * self.setting.counting.multiple)
 
-    def cost_tick(self, per_population: float) -> str:
-        costs = self.setting.costs
-        return formatting.short(
-            per_population * self.setting.counting.multiple, costs and costs.currency
-        )
+    def money_tick(self, amount: float) -> str:
+        return formatting.short(amount, self._currency)
 
-    def volume_tick(self, per_population: float) -> str:
-        return formatting.short(per_population * self.setting.counting.multiple)
+    @property
+    def _currency(self) -> str | None:
+        return self.setting.costs.currency if self.setting.costs else None
 
     @staticmethod
     def verb(number: Number, singular: str, plural: str) -> str:
