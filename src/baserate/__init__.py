@@ -26,13 +26,19 @@ __all__ = [
     "to_pdf",
     "total_probability",
 ]
+_HOMES = {
+    "Audit": "core.audit",
+    "BaserateError": "errors",
+    **dict.fromkeys(("audit", "to_html", "to_pdf"), "api"),
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `baserate --help` need not wait for any of it."""
-    if name in __all__:
-        for home in ("errors", "core.bayes", "core.audit", "api"):
-            module = import_module(f"baserate.{home}")
-            if hasattr(module, name):
-                return getattr(module, name)
-    raise AttributeError(f"module 'baserate' has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module 'baserate' has no attribute {name!r}")
+    return getattr(import_module(f"baserate.{_HOMES.get(name, 'core.bayes')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

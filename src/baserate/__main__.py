@@ -1,4 +1,4 @@
 from baserate.cli import main
 
 if __name__ == "__main__":
-    main(prog_name="baserate")
+    main()

@@ -9,6 +9,7 @@ from typing import Any
 
 from baserate import build
 from baserate.core.audit import Audit
+from baserate.errors import refusal
 from baserate.render.pdf import report_pdf
 
 StrPath = str | PathLike[str]
@@ -28,7 +29,7 @@ def audit(
 
 def to_html(audit: Audit, path: StrPath | None = None, *, templates: StrPath | None = None) -> str:
     """The report as one self-contained page. It is also written to `path`, if given."""
-    page = build.page_of(audit, Path(templates) if templates else None)
+    page = build.page_of(audit, _folder(templates) if templates else None)
     if path is not None:
         Path(path).write_bytes(page.encode())
     return page
@@ -42,3 +43,10 @@ def to_pdf(audit: Audit, path: StrPath | None = None, *, templates: StrPath | No
     if path is not None:
         Path(path).write_bytes(printed.content)
     return printed.content
+
+
+def _folder(templates: StrPath) -> Path:
+    folder = Path(templates)
+    if not folder.is_dir():
+        raise refusal("there is no such folder of templates. Check the path.", place=str(folder))
+    return folder.resolve()

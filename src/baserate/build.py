@@ -1,46 +1,59 @@
 """The pipeline: scenario, data, core, render, publish. Only this module carries work between them.
 
-Each stage is imported where it is first needed: stated rates never load Polars, and a report
-that has not changed loads neither matplotlib nor WeasyPrint.
+A stage is imported where it is first needed: stated rates never load Polars, and a report that
+has not changed loads neither matplotlib nor WeasyPrint.
 """
 
-from __future__ import annotations
-
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from baserate.core.audit import Audit, run_audit
 from baserate.core.editions import as_edition, changed_since, figures_of
 from baserate.core.inputs import Scenario
-from baserate.core.serialise import digest
-from baserate.errors import BaserateError, Problem, refusal
-from baserate.publish.disk import fingerprint
+from baserate.errors import BaserateError, refusal
+from baserate.job import Job, Result, Sending
+from baserate.pool import cores, prepared_aside
+from baserate.progress import Progress, reading
 from baserate.publish.history import FILE_NAMES, Format
 from baserate.publish.index import write_index
 from baserate.publish.report import Draft, open_report
 from baserate.render.folders import templates_stamp
-from baserate.render.pdf import Printed, report_pdf
+from baserate.render.pdf import NoPangoError, load_weasyprint, report_pdf
 from baserate.render.sources import file_hashes
-
-if TYPE_CHECKING:
-    from baserate.job import Job, Progress, Sending
+from baserate.stamps import References, edition_digest, file_stamps
 
 
-@dataclass
-class Result:
-    """What became of one scenario."""
+def build_report(path: Path, job: Job) -> Result:
+    """Audit one scenario, place it among its editions, publish it and, if asked, mail it."""
+    from baserate.render.text import summary_of
 
-    folder: Path | None = None
-    summary: Mapping[str, Any] = field(default_factory=dict)
-    written: list[str] = field(default_factory=list)
-    mailed: Sequence[str] | None = None  # None if the scenario has no recipients
-    eml: Path | None = None
-    warnings: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    with reading(path.name, job.alone) as progress:
+        audit = audit_of(path, job.today, progress=progress)
+
+    with open_report(
+        job.out,
+        path,
+        digest=edition_digest(audit),
+        as_of=audit.as_of,
+        today=job.today,
+        figures=figures_of(audit),
+        summary=summary_of(audit, job.templates),
+    ) as draft:
+        previous = (draft.previous.date, draft.previous.figures) if draft.previous else None
+        audit = as_edition(audit, draft.edition.date, previous)
+        try:
+            result = _publish(audit, draft, job)
+        except NoPangoError as error:
+            others = tuple(kind for kind in job.formats if kind != "pdf")
+            result = _publish(audit, draft, replace(job, formats=others))
+            return replace(result, problems=error.problems)
+        return _mail(path, audit, draft, job, job.sending, result) if job.sending else result
 
 
 def audit_of(
@@ -49,6 +62,7 @@ def audit_of(
     table: object | None = None,
     progress: Progress | None = None,
 ) -> Audit:
+    """Read the scenario, tally its data if it has any, and compute."""
     from baserate.scenario.load import load
 
     loaded = load(source, table_given=table is not None)
@@ -61,99 +75,63 @@ def audit_of(
     from baserate.data.reading.cases import read_cases
     from baserate.data.tally import columns_by_position, tally_cases
 
+    columns = list(columns_by_position(scenario).values())
     try:
-        with read_cases(
-            data, list(columns_by_position(scenario).values()), table, progress
-        ) as cases:
+        with read_cases(data, columns, table, progress) as cases:
             tally = tally_cases(scenario, data, cases)
     except BaserateError as error:
         raise loaded.locate(error) from None
     return replace(run_audit(scenario, tally, today), files=cases.files)
 
 
-def build_report(
-    path: Path, job: Job, progress: Progress, printer: Callable[[str], Printed] = report_pdf
-) -> Result:
-    """Audit one scenario, render what is stale, publish it and, if asked, mail it."""
-    from baserate.render.text import summary_of
-
-    audit = audit_of(path, job.today, progress=progress)
-    result = Result(summary=summary_of(audit, job.templates))
-    with open_report(
-        job.out,
-        path,
-        digest=digest(audit),
-        as_of=audit.as_of,
-        today=job.today,
-        figures=figures_of(audit),
-        summary=result.summary,
-    ) as draft:
-        previous = draft.previous and (draft.previous.date, draft.previous.figures)
-        audit = as_edition(audit, draft.edition.date, previous)
-        contents, stamps = _render_stale(audit, draft, job, printer, result)
-        draft.commit(contents, stamps)
-        result.folder, result.written = draft.folder, [FILE_NAMES[kind] for kind in contents]
-        if job.sending and not result.problems:
-            _mail(path, audit, draft, job, job.sending, result)
-    return result
+def _publish(audit: Audit, draft: Draft, job: Job) -> Result:
+    """Render the files that are stale, and only then put them in place."""
+    linked = {*job.formats, *draft.present} - {"html"}
+    references = References(
+        data=file_hashes(audit.files) if job.formats != ("json",) else (),
+        downloads={kind: name for kind, name in FILE_NAMES.items() if kind in linked},
+        earlier=[(old.date, dict(old.links.items())) for old in draft.earlier],
+    )
+    stamps = file_stamps(audit, references, job.templates)
+    stale = job.formats if job.force else draft.stale({kind: stamps[kind] for kind in job.formats})
+    contents, warnings = _render(audit, references, stale, job)
+    draft.commit(contents, stamps)
+    written = [FILE_NAMES[kind] for kind in stale]
+    return Result(draft.folder, draft.edition.summary, written, warnings=warnings)
 
 
-def page_of(audit: Audit, templates: Path | None, **links: Any) -> str:
+def _render(
+    audit: Audit, references: References, formats: Sequence[Format], job: Job
+) -> tuple[dict[Format, bytes], Sequence[str]]:
+    """The content of each file, and any warnings from printing."""
+    contents: dict[Format, bytes] = {}
+    warnings: Sequence[str] = ()
+    if "pdf" in formats:
+        # WeasyPrint is the slowest import, so a spare core loads it while the charts are drawn.
+        with prepared_aside(report_pdf, load_weasyprint, job.alone and cores() > 1) as print_pdf:
+            page = page_of(audit, job.templates, references)
+            printed = print_pdf(page)
+        contents["html"], contents["pdf"] = page.encode(), printed.content
+        warnings = printed.warnings
+    elif "html" in formats:
+        contents["html"] = page_of(audit, job.templates, references).encode()
+    if "json" in formats:
+        figures = json.dumps(audit.to_dict(), indent=2, ensure_ascii=False)
+        contents["json"] = f"{figures}\n".encode()
+    return {kind: contents[kind] for kind in formats}, warnings
+
+
+def page_of(audit: Audit, templates: Path | None, references: References | None = None) -> str:
     from baserate.render.page import report_html
 
-    return report_html(audit, templates, **links)
-
-
-def update_index(job: Job) -> None:
-    from baserate.render.text import index_html
-
-    if job.out.is_dir():
-        stamp = templates_stamp(job.templates)
-        write_index(
-            job.out, stamp, lambda e: index_html(e, job.templates).encode(), force=job.force
-        )
-
-
-def _render_stale(
-    audit: Audit, draft: Draft, job: Job, printer: Callable[[str], Printed], result: Result
-) -> tuple[dict[Format, bytes], dict[Format, str]]:
-    """The files to write, and for each file asked for a stamp of all that it is made from."""
-    figures = (json.dumps(audit.to_dict(), indent=2, ensure_ascii=False) + "\n").encode()
-    stamps: dict[Format, str] = {"json": fingerprint(figures)}
-    files = file_hashes(audit.files) if set(job.formats) != {"json"} else ()
-    scenario = audit.scenario
-    data = scenario.data and replace(scenario.data, folder=Path(), path=None, positives=None)
-    dress = repr((replace(scenario, data=data, email=None), files, templates_stamp(job.templates)))
-    stamps["pdf"] = fingerprint((digest(audit) + dress).encode())
-
-    def links(formats: set[Format]) -> dict[str, Any]:
-        downloads = {kind: FILE_NAMES[kind] for kind in sorted(formats - {"html"})}
-        earlier = [(edition.date, edition.links) for edition in draft.earlier]
-        stamps["html"] = fingerprint(repr((stamps["pdf"], downloads, earlier)).encode())
-        return {"files": files, "downloads": downloads, "earlier": earlier}
-
-    linked = links({*job.formats, *draft.present})
-    stale = job.formats if job.force else draft.stale({kind: stamps[kind] for kind in job.formats})
-    contents: dict[Format, bytes] = {"json": figures}
-    if {"html", "pdf"} & set(stale):
-        page = page_of(audit, job.templates, **linked)
-        if "pdf" in stale:
-            try:
-                printed = printer(page)
-                contents["pdf"], result.warnings = printed.content, list(printed.warnings)
-            except BaserateError as error:
-                # The HTML is still worth having, less its link to a PDF that is not there.
-                result.problems += error.problems
-                page = page_of(
-                    audit, job.templates, **links({*job.formats, *draft.present} - {"pdf"})
-                )
-        contents["html"] = page.encode()
-    return {kind: contents[kind] for kind in stale if kind in contents}, stamps
+    if references is None:
+        return report_html(audit, templates)
+    return report_html(audit, templates, references.data, references.earlier, references.downloads)
 
 
 def _mail(
-    path: Path, audit: Audit, draft: Draft, job: Job, sending: Sending, result: Result
-) -> None:
+    path: Path, audit: Audit, draft: Draft, job: Job, sending: Sending, built: Result
+) -> Result:
     from urllib.parse import quote
 
     from baserate.publish import mail
@@ -163,15 +141,12 @@ def _mail(
 
     email, slug = audit.scenario.email, draft.folder.name
     if email is None:
-        return
+        return built
     link = email.site and f"{email.site.rstrip('/')}/{quote(slug)}/{FILE_NAMES['html']}"
-    pdf = draft.folder / FILE_NAMES["pdf"]
 
     def letter() -> Letter:
-        words = mail_for(audit, job.templates, link)
-        return Letter(
-            words.subject, words.text, words.html, pdf.read_bytes(), f"{slug}-{audit.as_of}.pdf"
-        )
+        words, pdf_name = mail_for(audit, job.templates, link), f"{slug}-{audit.as_of}.pdf"
+        return Letter(words.subject, words.text, words.html, draft.read("pdf"), pdf_name)
 
     dispatch = mail.Dispatch(
         scenario=path,
@@ -179,7 +154,7 @@ def _mail(
         email=email,
         edition=draft.edition,
         breached=audit.breached,
-        changed_since=lambda figures: changed_since(audit, figures),
+        changed_since=partial(changed_since, audit),
         letter=letter,
         now=sending.now,
         state=sending.state,
@@ -192,8 +167,20 @@ def _mail(
             outcome = mail.send(dispatch, server_from(sending.environ))
     except BaserateError as error:
         outcome = mail.Outcome(problems=error.problems)
-    result.mailed, result.eml = outcome.reached, outcome.eml
-    result.problems += outcome.problems
+    return replace(built, mailed=outcome.reached, eml=outcome.eml, problems=outcome.problems)
+
+
+def update_index(job: Job) -> None:
+    """List every report in the output folder, whichever run built it."""
+    from baserate.render.text import index_html
+
+    if job.out.is_dir():
+        write_index(
+            job.out,
+            templates_stamp(job.templates),
+            lambda entries: index_html(entries, job.templates).encode(),
+            force=job.force,
+        )
 
 
 def explain(scenario: Scenario, width: int) -> str:
@@ -202,16 +189,19 @@ def explain(scenario: Scenario, width: int) -> str:
     return explanation(run_audit(scenario), width)
 
 
-def starter(data: Path | None, folder: Path) -> str:
-    """A commented scenario to keep in `folder`, from a data file's columns if one is given."""
+def write_starter(data: Path | None, folder: Path) -> tuple[Path, str]:
+    """Write a commented scenario, from a data file's columns if given. Its path and its text."""
     from baserate.render.text import starter_scenario
+    from baserate.scenario.files import write_new
 
     if data is None:
-        return starter_scenario(None, "", "")
+        name, text = "my-detector", starter_scenario(None, "", "")
+    else:
+        from baserate.data.reading.propose import propose
 
-    import os
-
-    from baserate.data.reading.propose import propose
-
-    relative = Path(os.path.relpath(data.parent.resolve() / data.name, folder.resolve()))
-    return starter_scenario(propose(data), relative.as_posix(), data.name.partition(".")[0])
+        name = data.name.lstrip(".").partition(".")[0]
+        relative = Path(os.path.relpath(data.parent.resolve() / data.name, folder.resolve()))
+        text = starter_scenario(propose(data), relative.as_posix(), name)
+    path = folder / f"{name}.yaml"
+    write_new(path, text)
+    return path, text

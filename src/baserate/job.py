@@ -1,12 +1,13 @@
-"""What one run of the command was asked to do."""
+"""What one run of the command was asked to do, and what became of each scenario."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-Progress = Callable[[int, float | None], None]  # rows read, and their share of all if known
+from baserate.errors import Problem
+from baserate.publish.history import FILE_NAMES, Format
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,19 @@ class Sending:
 class Job:
     out: Path
     today: date
-    formats: tuple[Literal["html", "pdf", "json"], ...] = ("html", "pdf", "json")
+    formats: tuple[Format, ...] = tuple(FILE_NAMES)
     templates: Path | None = None
     force: bool = False
     sending: Sending | None = None
+    alone: bool = True  # no other scenario is sharing the terminal and the cores
+
+
+@dataclass(frozen=True)
+class Result:
+    folder: Path | None = None
+    summary: Mapping[str, Any] = field(default_factory=dict)
+    written: Sequence[str] = ()
+    mailed: Sequence[str] | None = None  # None if the scenario has no recipients
+    eml: Path | None = None
+    warnings: Sequence[str] = ()
+    problems: Sequence[Problem] = ()

@@ -1,15 +1,17 @@
-"""The one process pool: scenarios side by side, or a lone scenario's PDF beside its charts."""
+"""Worker processes: scenarios side by side, or a lone scenario's PDF beside its charts."""
 
 import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+T = TypeVar("T")
 
 
 def cores() -> int:
@@ -37,8 +39,21 @@ def process_pool(workers: int) -> Iterator["Executor"]:
         pool.shutdown()
 
 
+@contextmanager
+def prepared_aside(
+    work: Callable[[str], T], prepare: Callable[[], object], wanted: bool
+) -> Iterator[Callable[[str], T]]:
+    """`work`, done by a worker that starts on `prepare` at once; or as it is, if not `wanted`."""
+    if not wanted:
+        yield work
+        return
+    with process_pool(1) as pool:
+        pool.submit(prepare)  # if it fails, so will the work, which reports it
+        yield lambda text: pool.submit(work, text).result()
+
+
 def _follow_parent() -> None:
-    """A worker must not outlive a killed run, holding its locks; Ctrl-C is the parent's to report."""
+    """A worker must not outlive a killed run and hold its locks. The parent reports Ctrl-C."""
     import multiprocessing
 
     def watch() -> None:

@@ -2,10 +2,12 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from baserate.job import Progress
+from baserate.terminal import harmless, say
+
+Progress = Callable[[int, float | None], None]  # rows read, and their share of all if known
 
 _SECONDS_BEFORE_BAR = 0.5
 _SECONDS_BETWEEN_LINES = 5.0
@@ -25,12 +27,12 @@ def reading(name: str, alone: bool) -> Iterator[Progress]:
             if time.monotonic() < due:
                 return
             if on_terminal:
-                bar = bar or stack.enter_context(_bar(name))
+                bar = bar or stack.enter_context(_bar(harmless(name)))
                 bar(rows, share)
             else:
                 due = time.monotonic() + pause
                 done = "" if share is None else f" ({share:.0%})"
-                print(f"{name}: read {rows:,} rows{done}", file=sys.stderr, flush=True)
+                say(f"{name}: read {rows:,} rows{done}", err=True)
 
         yield report
 
@@ -44,6 +46,9 @@ def _bar(name: str) -> Iterator[Progress]:
     columns = (label, progress.BarColumn(), progress.TaskProgressColumn())
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as display:
         task = display.add_task(name, total=None)
-        yield lambda rows, share: display.update(
-            task, description=f"{name}: {rows:,} rows", completed=share, total=share and 1
-        )
+
+        def show(rows: int, share: float | None) -> None:
+            total = None if share is None else 1
+            display.update(task, description=f"{name}: {rows:,} rows", completed=share, total=total)
+
+        yield show

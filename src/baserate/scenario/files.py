@@ -1,9 +1,9 @@
-"""Finding scenario files, and reading the small files a scenario consists of."""
+"""Finding scenario files, reading the small files one consists of, and writing a new one."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
-from baserate.errors import BaserateError, Problem
+from baserate.errors import BaserateError, Problem, refusal
 from baserate.scenario.text import one_line
 
 _SUFFIXES = (".yaml", ".yml")
@@ -61,3 +61,14 @@ def read_bytes(file: Path, limit: int) -> bytes:
 
 def _unreadable(error: OSError) -> ValueError:
     return ValueError(f"it cannot be read ({error.strerror}). Check the path and its permissions.")
+
+
+def write_new(file: Path, text: str) -> None:
+    """Write a scenario, but never over an existing file."""
+    try:
+        file.parent.mkdir(exist_ok=True)
+        with file.open("x", encoding="utf-8", errors="replace") as stream:
+            stream.write(text)
+    except OSError as error:
+        cure = "Edit it, or move it away to start again." if file.exists() else "Check the folder."
+        raise refusal(f"not written ({error.strerror}). {cure}", place=str(file)) from None

@@ -51,6 +51,11 @@ def parse_number(text: str) -> float:
     return _within_limits(Fraction(amount), text)
 
 
+def complement(rate: float) -> float:
+    """One minus the rate, in decimals, so that 99.9% gives the same float as 0.1%."""
+    return float(1 - Fraction(repr(rate)))
+
+
 def parse_rate(text: str) -> float:
     """A share from 0 to 1, such as 0.1%, 0.001, 1e-3, 1 in 1,000 or 10 per 10,000."""
     return parse_stated_rate(text).value

@@ -1,11 +1,10 @@
 """Stated rates, under any of their names, to one operating point."""
 
-from fractions import Fraction
-
+from baserate.core.bayes import bayes_update, false_positive_rate_for
 from baserate.core.point import OperatingPoint
 from baserate.errors import Key
 from baserate.scenario.document import Document
-from baserate.scenario.numbers import StatedRate
+from baserate.scenario.numbers import StatedRate, complement
 from baserate.scenario.syntax import ClaimKeys, Rates
 
 RATE_KEYS = tuple(Rates.model_fields)
@@ -59,8 +58,7 @@ def _false_positive_rate(rates: Rates, key: Key, document: Document) -> StatedRa
     stated, cleared = rates.false_positive_rate, rates.specificity
     if cleared is None:
         return stated
-    # In decimals, so that 99.9% gives the same float as 0.1%.
-    implied = StatedRate(float(1 - Fraction(repr(cleared.value))), cleared.decimals)
+    implied = StatedRate(complement(cleared.value), cleared.decimals)
     if stated and not _agree(stated, implied):
         document.report(
             (*key, "specificity"),
@@ -73,14 +71,14 @@ def _false_positive_rate(rates: Rates, key: Key, document: Document) -> StatedRa
 def _from_precision(
     precision: float, caught: float, base_rate: float, key: Key, document: Document
 ) -> OperatingPoint | None:
-    if not (precision and caught):
+    rate = false_positive_rate_for(precision, base_rate, caught)
+    if rate is None or not caught:
         document.report(
             (*key, "precision"),
             "with no real alerts it does not tell how many false ones there are. "
             "Give false_positive_rate instead.",
         )
         return None
-    rate = caught * base_rate * (1 - precision) / (precision * (1 - base_rate))
     if rate > _FLOAT_NOISE:
         floor = _precision(caught, 1, base_rate)
         document.report(
@@ -116,8 +114,7 @@ def _check_precision(
 
 
 def _precision(caught: float, false_alarms: float, base_rate: float) -> float:
-    real = caught * base_rate
-    return real / (real + false_alarms * (1 - base_rate)) if real else 0.0
+    return bayes_update(base_rate, caught, false_alarms) or 0.0
 
 
 def _rounding(rate: StatedRate) -> float:

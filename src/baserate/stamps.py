@@ -1,0 +1,46 @@
+"""Digests that say whether an audit is a new edition, and whether a file needs rendering again."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from baserate.core.audit import Audit
+from baserate.core.serialise import digest
+from baserate.publish.disk import fingerprint
+from baserate.publish.history import Format
+from baserate.render.folders import templates_stamp
+
+
+@dataclass(frozen=True)
+class References:
+    """The other files that a page names."""
+
+    data: Sequence[tuple[str, str]]  # name and hash
+    downloads: Mapping[str, str]
+    earlier: Sequence[tuple[date, Mapping[str, str]]]
+
+
+def edition_digest(audit: Audit) -> str:
+    """Of the figures alone: neither a new title nor data growing old makes a new edition."""
+    limits = {name: check for name, check in audit.limits.items() if name != "max_data_age"}
+    return digest(replace(audit, title="", limits=limits))
+
+
+def file_stamps(audit: Audit, references: References, templates: Path | None) -> dict[Format, str]:
+    """For each file, a digest of all that it is made from, the same in every clone."""
+    scenario = audit.scenario
+    data = scenario.data and replace(scenario.data, folder=Path(), path=None, positives=None)
+    shown = replace(scenario, data=data, email=None)
+    printed = (digest(audit), shown, references.data, templates_stamp(templates))
+    return {
+        "html": _stamp((printed, references)),
+        "pdf": _stamp(printed),
+        "json": _stamp(json.dumps(audit.to_dict())),
+    }
+
+
+def _stamp(value: object) -> str:
+    # Windows and POSIX paths differ in their repr even when empty.
+    return fingerprint(ascii(value).replace(repr(Path()), "").encode())
