@@ -4,6 +4,7 @@ import math
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
+from typing import Literal
 
 from baserate.core.bayes import whole
 from baserate.core.outcome import Count
@@ -43,14 +44,25 @@ def percent(share: float | None, *apart_from: float | None) -> str:
         return "under 0.00000001%"
     if 0 < 1 - share < 1e-6:
         return "over 99.9999%"
-    distance = min(share, abs(1 - share)) * 100
-    decimals = 0 if distance >= 9.95 else _decimals_for(distance, 2)
+    decimals = _percent_decimals(share)
     others = [o for o in apart_from if o is not None and not math.isclose(o, share)]
     while decimals < _MOST_DECIMALS and any(
         _blurs(share * 100, other * 100, decimals) for other in others
     ):
         decimals += 1
     return _fixed(share * 100, decimals) + "%"
+
+
+def bound(share: float, side: Literal["at most", "at least"], *apart_from: float | None) -> str:
+    """A percentage that must not be crossed, so rounded to its safe side."""
+    written = percent(share, *apart_from)
+    if not written[0].isdigit():
+        return written
+    shown = Decimal(written.removesuffix("%").replace(",", ""))
+    step = Decimal(1).scaleb(min(-_percent_decimals(share), int(shown.as_tuple().exponent)))
+    gap = (float(shown) - share * 100) * (1 if side == "at most" else -1)
+    safe = shown - step if side == "at most" else shown + step
+    return f"{safe.normalize():f}%" if gap > 1e-11 and 0 < safe < 100 else written
 
 
 def stated_percent(share: float) -> str:
@@ -165,6 +177,11 @@ def _symbol(currency: str | None) -> str:
 
     symbol = get_currency_symbol(currency, "en_US")
     return symbol + _NO_BREAK if symbol[-1].isalpha() else symbol
+
+
+def _percent_decimals(share: float) -> int:
+    distance = min(share, abs(1 - share)) * 100
+    return 0 if distance >= 9.95 or not distance else _decimals_for(distance, 2)
 
 
 def _decimals_for(value: float, digits: int) -> int:

@@ -53,6 +53,7 @@ def scale_for(axis: Axis, values: Iterable[float], steps: int = 4) -> Scale:
 def _log_scale(axis: Axis, low: float, high: float) -> Scale:
     if high < 3 * low:
         low, high = low / 2, min(high * 2, axis.end or math.inf)
+    low, high = low / 1.05, min(high * 1.05, axis.end or math.inf)
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     leads = (1,) if high > 200 * low else (1, 3) if high > 20 * low else (1, 2, 5)
     ticks = (float(f"{lead}e{power}") for power in powers for lead in leads)

@@ -51,6 +51,7 @@ class Canvas:
     def __init__(self, width: float = WIDTH) -> None:
         self.width = width
         self._strokes: list[partial[None]] = []
+        self._gridded = 0
         self._labels: list[partial[None]] = []
 
     def line(
@@ -68,6 +69,14 @@ class Canvas:
 
     def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
         self.area([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], colour)
+
+    def end_grid(self) -> None:
+        self._gridded = len(self._strokes)
+
+    def clear_grid(self, x: float, y: float, width: float, height: float) -> None:
+        """Blank out the grid here, and leave the data that was drawn over it."""
+        self.box(x, y, width, height, palette.WHITE)
+        self._strokes.insert(self._gridded, self._strokes.pop())
 
     def dots(self, start: Point, count: int, pitch: float, size: float, colour: str) -> None:
         """A row of round dots, as one dotted line: a hundred paths would be slow to print."""

@@ -50,6 +50,7 @@ class Placer:
         assert best is not None
         _, box, anchor, across, distance = best
         self._taken.append(box)
+        self._canvas.clear_grid(box[0] - 1, box[1], width + 2, height)
         if distance > _DISTANCES[1]:
             leader = [anchor, _nearest(box, anchor)]
             self._canvas.line(leader, palette.MUTED, 0.6)

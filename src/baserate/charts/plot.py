@@ -120,6 +120,7 @@ def grid(canvas: Canvas, up: Scale, top: float, bottom: float) -> Box:
             [(left, y), (right, y)], palette.GRID if tick else palette.PLAIN, 0.8, square=True
         )
         canvas.text((left - 6, y), label, "right", palette.MUTED, TICK_SIZE)
+    canvas.end_grid()
     return left, top, right, bottom
 
 

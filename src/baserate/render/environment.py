@@ -24,7 +24,7 @@ from baserate.render.phrasing import Phrasing
 from baserate.render.words import with_article, words_for
 
 _FORMATS = (
-    "count", "percent", "stated_percent", "frequency", "in_100", "number", "decimal",
+    "count", "percent", "bound", "stated_percent", "frequency", "in_100", "number", "decimal",
     "precise", "precise_percent", "p_value", "threshold", "day", "period",
 )  # fmt: skip
 _MACRO = re.compile(r"(\{% macro [^\n]*? %\})(.*?)(\{% endmacro %\})", re.DOTALL)
