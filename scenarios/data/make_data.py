@@ -41,7 +41,9 @@ def payments(random):
     own = random.normal(size=size)
 
     def score(separation, noise):
-        return probability(separation * (separation * fraud + noise) - separation**2 / 2 - 6.9).round(4)
+        return probability(
+            separation * (separation * fraud + noise) - separation**2 / 2 - 6.9
+        ).round(4)
 
     table = pl.DataFrame(
         {
@@ -60,14 +62,22 @@ def payments(random):
     alert, fraud = pl.col("score") >= 0.25, pl.col("fraud")
     charged_back = fraud & ~alert & pl.col("reported")
     riskiest = pl.max_horizontal("score", "challenger")
-    weight = pl.when((riskiest >= 0.03) | charged_back).then(1).when(riskiest >= 0.002).then(20).otherwise(500)
+    weight = (
+        pl.when((riskiest >= 0.03) | charged_back)
+        .then(1)
+        .when(riskiest >= 0.002)
+        .then(20)
+        .otherwise(500)
+    )
     verdict = pl.when(fraud).then(pl.lit("fraud")).otherwise(pl.lit("cleared"))
     sample = (
         table.with_columns(review=pl.when(alert).then(verdict), weight=weight)
         .filter(pl.col("draw") * pl.col("weight") < 1)
         .drop("fraud", "reported", "draw")
     )
-    (HERE / "synthetic-payments.csv.gz").write_bytes(gzip.compress(sample.write_csv().encode(), mtime=0))
+    (HERE / "synthetic-payments.csv.gz").write_bytes(
+        gzip.compress(sample.write_csv().encode(), mtime=0)
+    )
     table.filter(charged_back).select("payment_id").write_csv(HERE / "synthetic-chargebacks.csv")
 
 

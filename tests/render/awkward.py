@@ -5,7 +5,7 @@ import polars as pl
 
 import baserate
 
-TITLE = "<script>alert(1)</script> {{ 7*7 }} $5 or $200 [red] \"it's\" </style> Ωμέγα Привет 詐欺"
+TITLE = '<script>alert(1)</script> {{ 7*7 }} $5 or $200 [red] "it\'s" </style> Ωμέγα Привет 詐欺'
 VALUES = ["<b>x</b>", "{{ 7*7 }}", "$5 or $200", 'style="a: b"', "東京", "two\nlines", "W" * 200]
 
 

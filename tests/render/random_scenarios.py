@@ -110,7 +110,11 @@ def _scores(random, scenario):
         }
     )
     data = scenario["data"] = {"label": "label"}
-    first = {"name": "First", "score": "score", "threshold": scale * random.choice([0, 0.2, 0.5, 2])}
+    first = {
+        "name": "First",
+        "score": "score",
+        "threshold": scale * random.choice([0, 0.2, 0.5, 2]),
+    }
     scenario["detectors"] = [first]
     if random.random() < 0.4:
         scenario["detectors"].append({"name": "Second", "score": "rival", "threshold": scale * 0.4})

@@ -37,7 +37,9 @@ def test_each_example_is_a_short_tagged_pdf(path):
     pdf = pypdf.PdfReader(io.BytesIO(content))
     assert len(content) < 500_000
     assert len(pdf.pages) <= (12 if audit.rows else 7)
-    assert round(pdf.pages[0].mediabox.width) == {"A4": 595, "Letter": 612}[audit.scenario.look.paper]
+    assert (
+        round(pdf.pages[0].mediabox.width) == {"A4": 595, "Letter": 612}[audit.scenario.look.paper]
+    )
     assert pdf.metadata.title == audit.title
     assert pdf.outline
     assert "/StructTreeRoot" in pdf.root_object

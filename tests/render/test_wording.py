@@ -124,7 +124,11 @@ def test_northpay_reads_as_worked_by_hand():
         (rates(0, 0), "The detector flags nothing", "not broken"),
         (rates("80%", 0), "Every fraud alert is real", "100% of legitimate"),
         (rates("1%", "5%"), "The detector is broken", "not broken"),
-        (rates("99.99%", "0.1%"), "Fewer than 1 fraud a day is missed, about 3 a month", "0 frauds"),
+        (
+            rates("99.99%", "0.1%"),
+            "Fewer than 1 fraud a day is missed, about 3 a month",
+            "0 frauds",
+        ),
         (rates("95%", "0.1%", population=100), "catches fewer than 1 fraud a day", "each day"),
         (rates("95%", "1%", claims={"accuracy": "99.9%"}), "accuracy does not hold", "holds"),
         (rates("95%", "0.1%", population=None), "per 100,000 transactions", " a day"),
@@ -147,6 +151,11 @@ def test_each_regime_has_its_own_words(scenario, said, unsaid):
 
 
 def test_a_wide_range_leads_page_one():
-    counts = {"true_positives": 45, "false_negatives": 5, "false_positives": 0, "true_negatives": 50}
+    counts = {
+        "true_positives": 45,
+        "false_negatives": 5,
+        "false_positives": 0,
+        "true_negatives": 50,
+    }
     text = text_of({"base_rate": "0.1%", "population": 100_000, "detectors": [{"counts": counts}]})
     assert "Too few cases to tell: between 1 and 100 in 100 alerts are real" in text

@@ -12,7 +12,11 @@ def words(domain, **own):
 @pytest.mark.parametrize(
     ("domain", "own", "expected"),
     [
-        ("medical", {}, {"events": "people with the condition", "are_events": "have the condition"}),
+        (
+            "medical",
+            {},
+            {"events": "people with the condition", "are_events": "have the condition"},
+        ),
         (
             "medical",
             {"case": "woman", "condition": "breast cancer"},
@@ -23,7 +27,11 @@ def words(domain, **own):
             {"event": "chargeback"},
             {"is_event": "is a chargeback", "condition": "chargebacks", "alert_kind": ""},
         ),
-        ("generic", {"case": "batch", "event": "anomaly"}, {"cases": "batches", "events": "anomalies"}),
+        (
+            "generic",
+            {"case": "batch", "event": "anomaly"},
+            {"cases": "batches", "events": "anomalies"},
+        ),
         ("generic", {"events": "outages"}, {"event": "outage", "is_event": "is an outage"}),
         ("generic", {"case": "sheep", "cases": "sheep"}, {"cases": "sheep"}),
         ("generic", {"is_event": "has a fault"}, {"are_events": "have a fault"}),

@@ -7,19 +7,20 @@ Figure and Axes are left out: importing and laying them out costs more than all 
 import io
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, Literal
 
 import matplotlib
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.ft2font import FT2Font, LoadFlags
+from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontProperties
+from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
-from matplotlib.colors import to_rgba
 
 from baserate import typeface
 from baserate.charts import palette
@@ -30,6 +31,7 @@ Point = tuple[float, float]
 Align = Literal["left", "center", "right"]
 
 _UPRIGHT: dict[str, Any] = {"style": "normal", "variant": "normal", "stretch": "normal"}
+_renderer: Callable[[float, float, io.StringIO], RendererBase] = RendererSVG
 _OWN_SETTINGS = {"path.simplify": False, "path.sketch": None, "svg.fonttype": "none"}
 # The page supplies the font, and the rest only makes the file longer.
 _NEEDLESS = re.compile(
@@ -106,7 +108,7 @@ class Canvas:
     def finish(self, height: float) -> Drawing:
         buffer = io.StringIO()
         with matplotlib.rc_context(_OWN_SETTINGS):  # type: ignore[arg-type]
-            renderer = RendererSVG(self.width, height, buffer)
+            renderer = _renderer(self.width, height, buffer)
             start = buffer.tell()
             upright = Affine2D().scale(1, -1).translate(0, height)
             for draw in (*self._strokes, *self._labels):
@@ -130,7 +132,7 @@ def _draw(
     dashes: Sequence[float] | None = None,
     square: bool = False,
     *,
-    renderer: RendererSVG,
+    renderer: RendererBase,
     transform: Affine2D,
 ) -> None:
     pen = renderer.new_gc()
@@ -151,7 +153,7 @@ def _write(
     size: float,
     bold: bool,
     *,
-    renderer: RendererSVG,
+    renderer: RendererBase,
     transform: Affine2D,
 ) -> None:
     x, y = (round(float(value), 1) for value in transform.transform(at))
@@ -161,7 +163,7 @@ def _write(
     pen.set_foreground(colour)
     # matplotlib anchors text, so that it stays aligned in any font, only when given an artist.
     anchor = Text(x, y, ha=align, fontproperties=font)
-    renderer.draw_text(pen, x, renderer.height - y, text, font, 0, False, anchor)
+    renderer.draw_text(pen, x, at[1], text, font, 0, False, anchor)
 
 
 def text_width(text: str, size: float = TEXT_SIZE, bold: bool = False) -> float:

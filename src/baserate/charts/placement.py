@@ -1,96 +1,132 @@
 """Put direct labels beside their marks, clear of the lines and of each other."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from baserate.charts import palette
 from baserate.charts.canvas import Align, Canvas, Point, text_width, wrapped
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
+Array = NDArray[np.float64]
 
 _LINE_HEIGHT = 14.0
-_WIDEST = 150.0
+_WIDTHS = (150.0, 100.0)
 _DIRECTIONS = ((1, 1), (1, -1), (-1, -1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1))
 _DISTANCES = (6.0, 12.0, 22.0, 36.0, 54.0, 80.0)
+_NEAR = 14.0  # a label further from its mark gets a leader line
+_ACROSS, _DOWN, _DISTANCE = np.array(
+    [(*direction, distance) for distance, direction in product(_DISTANCES, _DIRECTIONS)]
+).T
+
+
+@dataclass(frozen=True)
+class _Label:
+    anchors: Sequence[Point]
+    text: str
+    colour: str
+    bold: bool
+
+
+@dataclass(frozen=True)
+class _Place:
+    penalty: float
+    label: _Label
+    lines: list[str]
+    box: Box
+    anchor: Point
+    across: float
 
 
 class Placer:
-    def __init__(self, canvas: Canvas, frame: Box) -> None:
-        self._canvas, self._frame = canvas, frame
+    def __init__(self, frame: Box) -> None:
+        self._frame = frame
         self._ink = np.empty((0, 2))
-        self._taken: list[Box] = []
+        self._marks: list[Box] = []
+        self._labels: list[_Label] = []
 
     def avoid_line(self, points: Sequence[Point]) -> None:
-        self._ink = np.vstack([self._ink, *(_along(a, b) for a, b in pairwise(points))])
+        path = np.array(points)
+        travelled = np.append(0, np.cumsum(np.abs(np.diff(path, axis=0)).sum(axis=1)))
+        stops = np.arange(0, travelled[-1] + 4, 4)
+        along = np.column_stack([np.interp(stops, travelled, side) for side in path.T])
+        self._ink = np.vstack([self._ink, along])
 
     def avoid_mark(self, point: Point, radius: float = 5.0) -> None:
         x, y = point
-        self._taken.append((x - radius, y - radius, x + radius, y + radius))
+        self._marks.append((x - radius, y - radius, x + radius, y + radius))
 
     def label(self, anchors: Sequence[Point], text: str, colour: str, bold: bool = False) -> None:
-        """Label whichever of the anchors has the best free place beside it."""
-        lines = wrapped(text, _WIDEST, bold=bold)
-        width = max(text_width(line, bold=bold) for line in lines)
+        """Ask for a label beside whichever of the anchors has room."""
+        self._labels.append(_Label(anchors, text, colour, bold))
+
+    def draw(self, canvas: Canvas) -> None:
+        """Place the labels in turn, then again with the worst placed going first."""
+        tries = [self._in_turn(self._labels)]
+        while len(tries) < 4 and any(place.penalty > _NEAR for place in tries[-1]):
+            worst = max(tries[-1], key=lambda place: place.penalty)
+            others = [place.label for place in tries[-1] if place is not worst]
+            tries.append(self._in_turn([worst.label, *others]))
+        for place in min(tries, key=lambda places: sum(place.penalty for place in places)):
+            _write(canvas, place)
+
+    def _in_turn(self, labels: Sequence[_Label]) -> list[_Place]:
+        places: list[_Place] = []
+        for label in labels:
+            taken = np.array([*self._marks, *(place.box for place in places)]).reshape(-1, 4)
+            shapes = dict.fromkeys(tuple(wrapped(label.text, w, bold=label.bold)) for w in _WIDTHS)
+            candidates = [
+                self._best_beside(anchor, label, list(lines), taken)
+                for lines in shapes
+                for anchor in label.anchors
+            ]
+            places.append(min(candidates, key=lambda place: place.penalty))
+        return places
+
+    def _best_beside(self, anchor: Point, label: _Label, lines: list[str], taken: Array) -> _Place:
+        width = max(text_width(line, bold=label.bold) for line in lines)
         height = _LINE_HEIGHT * len(lines)
-        best: tuple[float, Box, Point, int, float] | None = None
-        for distance in _DISTANCES:
-            if best and best[0] < distance:
-                break
-            for anchor in anchors:
-                for across, down in _DIRECTIONS:
-                    reach = distance * (0.8 if across and down else 1.2)
-                    left = anchor[0] + across * reach + (across - 1) * width / 2
-                    top = anchor[1] + down * reach + (down - 1) * height / 2
-                    box = self._kept_in_frame(left, top, width, height)
-                    penalty = self._clashes(box, anchor) + distance + abs(box[0] - left) / 8
-                    if best is None or penalty < best[0]:
-                        best = (penalty, box, anchor, across, distance)
-        assert best is not None
-        _, box, anchor, across, distance = best
-        self._taken.append(box)
-        self._canvas.clear_grid(box[0] - 1, box[1], width + 2, height)
-        if distance > _DISTANCES[1]:
-            leader = [anchor, _nearest(box, anchor)]
-            self._canvas.line(leader, palette.MUTED, 0.6)
-            self.avoid_line(leader)
-        align: Align = "left" if across > 0 else "right" if across < 0 else "center"
-        x = box[0] + width * (1 - across) / 2
-        for at, line in enumerate(lines):
-            self._canvas.text(
-                (x, box[1] + _LINE_HEIGHT * (at + 0.5)), line, align, colour, bold=bold
-            )
-
-    def _kept_in_frame(self, left: float, top: float, width: float, height: float) -> Box:
-        left = max(min(left, self._frame[2] - width), self._frame[0])
-        top = max(min(top, self._frame[3] - height), self._frame[1])
-        return left, top, left + width, top + height
-
-    def _clashes(self, box: Box, anchor: Point) -> float:
-        left, top, right, bottom = box
-        x, y = self._ink.T
-        crossed = np.count_nonzero(
-            (x > left - 2) & (x < right + 2) & (y > top - 1) & (y < bottom + 1)
+        reach = _DISTANCE * np.where(_ACROSS * _DOWN, 0.8, 1.2)
+        wanted = anchor[0] + _ACROSS * reach + (_ACROSS - 1) * width / 2
+        left = np.clip(wanted, self._frame[0], self._frame[2] - width)
+        top = anchor[1] + _DOWN * reach + (_DOWN - 1) * height / 2
+        top = np.clip(top, self._frame[1], self._frame[3] - height)
+        boxes = np.column_stack([left, top, left + width, top + height])
+        middle = (np.clip(anchor, boxes[:, :2], boxes[:, 2:]) + anchor) / 2
+        labels = taken[len(self._marks) :]
+        crossed = _overlaps(boxes, np.hstack([self._ink, self._ink]))
+        penalty = (
+            10_000 * _overlaps(boxes, taken)
+            + 150 * _overlaps(np.hstack([middle, middle]), labels)
+            + np.where(crossed, 60 + crossed, 0)
+            + _DISTANCE
+            + np.abs(left - wanted) / 8
+            + len(lines)
+            + 50 * "".join(lines).count("…")
         )
-        covered = sum(
-            left - 2 < other[2] and other[0] < right + 2 and top < other[3] and other[1] < bottom
-            for other in self._taken
-        )
-        mid_x, mid_y = ((a + b) / 2 for a, b in zip(anchor, _nearest(box, anchor), strict=True))
-        cut = sum(
-            other[0] < mid_x < other[2] and other[1] < mid_y < other[3] and other[3] - other[1] > 11
-            for other in self._taken
-        )
-        return 10_000.0 * covered + 150.0 * cut + (100.0 + int(crossed) if crossed else 0.0)
+        at = int(penalty.argmin())
+        return _Place(penalty[at], label, lines, tuple(boxes[at].tolist()), anchor, _ACROSS[at])
 
 
-def _along(start: Point, end: Point) -> np.ndarray:
-    length = abs(end[0] - start[0]) + abs(end[1] - start[1])
-    shares = np.arange(0, 1.001, 1 / (length // 4 + 1))[:, None]
-    points: np.ndarray = np.array(start) * (1 - shares) + np.array(end) * shares
-    return points
+def _overlaps(boxes: Array, others: Array) -> Array:
+    """For each box, how many of the others it touches."""
+    left, top, right, bottom = boxes.T[:, :, None]
+    sideways = (left - 3 < others[:, 2]) & (others[:, 0] < right + 3)
+    counts: Array = (sideways & (top < others[:, 3]) & (others[:, 1] < bottom)).sum(axis=1)
+    return counts
 
 
-def _nearest(box: Box, point: Point) -> Point:
-    return min(max(point[0], box[0] - 2), box[2] + 2), min(max(point[1], box[1]), box[3])
+def _write(canvas: Canvas, place: _Place) -> None:
+    (left, top, right, bottom), (x, y) = place.box, place.anchor
+    canvas.clear_grid(left - 1, top, right - left + 2, bottom - top)
+    nearest = min(max(x, left - 2), right + 2), min(max(y, top), bottom)
+    if np.hypot(nearest[0] - x, nearest[1] - y) > _NEAR:
+        canvas.line([place.anchor, nearest], palette.MUTED, 0.6)
+    align: Align = "left" if place.across > 0 else "right" if place.across < 0 else "center"
+    start = left + (right - left) * (1 - place.across) / 2
+    for row, line in enumerate(place.lines):
+        at = (start, top + _LINE_HEIGHT * (row + 0.5))
+        canvas.text(at, line, align, place.label.colour, bold=place.label.bold)

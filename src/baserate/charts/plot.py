@@ -66,7 +66,7 @@ def plot(
     across = scale_for(x, [*(p[0] for p in points), *(r.x for r in rules if r.x)])
     up = scale_for(y, [*(p[1] for p in points), *tops, *(r.y for r in rules if r.y)])
     canvas = Canvas()
-    frame = grid(canvas, up, 8, height - 36)
+    frame = grid(canvas, up, 17, height - 36)
     left, top, right, bottom = frame
     _ticks_below(canvas, across, frame)
 
@@ -76,7 +76,7 @@ def plot(
             bottom - up.share(point[1]) * (bottom - top),
         )
 
-    placer = Placer(canvas, (left + 2, 0, WIDTH, bottom - 1))
+    placer = Placer((left + 2, 0, WIDTH, bottom - 1))
     named: list[tuple[list[Point], str, Tone]] = []
     for rule in rules:
         ends = [(left, place((0, rule.y or 0))[1]), (right, place((0, rule.y or 0))[1])]
@@ -103,6 +103,7 @@ def plot(
     for spots, label, tone in named:
         if label:
             placer.label(spots, label, palette.TEXT[tone])
+    placer.draw(canvas)
     for mark in reversed(marks):
         size = 10.0 if mark.bold else 8.0
         canvas.dot(place((mark.x, mark.y)), palette.MARK[mark.tone], size, mark.hollow)
@@ -140,7 +141,9 @@ def labels_below(canvas: Canvas, ticks: Sequence[tuple[float, str]], bottom: flo
 
 def _ticks_below(canvas: Canvas, across: Scale, frame: Box) -> None:
     left, _, right, bottom = frame
-    ticks = [(left + across.tick_share(t) * (right - left), across.axis.write(t)) for t in across.ticks]
+    ticks = [
+        (left + across.tick_share(t) * (right - left), across.axis.write(t)) for t in across.ticks
+    ]
     labels_below(canvas, ticks, bottom)
     title = shortened(across.axis.title, WIDTH, TICK_SIZE)
     centre = min((left + right) / 2, WIDTH - text_width(title, TICK_SIZE) / 2)

@@ -46,7 +46,7 @@ def series(
 
     ticks = moments[:: max(len(moments) // _MOST_TICKS, 1)]
     labels_below(canvas, [(place(m.day, 0)[0], name(m.day)) for m in ticks], bottom)
-    placer = Placer(canvas, (left, 0, _WIDTH, bottom))
+    placer = Placer((left, 0, _WIDTH, bottom))
     known = [(m, place(m.day, m.value)) for m in moments if m.value is not None]
     for is_known, run in groupby(moments, lambda m: m.value is not None):
         if is_known:
@@ -74,4 +74,5 @@ def series(
     if rule:
         spots = [(left + (right - left) * share, level) for share in (0.02, 0.3, 0.6)]
         placer.label(spots, rule[1], palette.MUTED)
+    placer.draw(canvas)
     return canvas.finish(_HEIGHT)

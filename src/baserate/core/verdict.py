@@ -89,7 +89,12 @@ def _icons_for(detector: DetectorAudit, wide: bool) -> Icons | None:
         return None
     shown, seen = detector.outcome.counted, detector.counts
     as_seen = seen and math.isclose(shown.caught.exact, seen.true_positives)
-    if seen and as_seen and math.isclose(shown.alerts.exact, seen.alerts) and seen.alerts < _FEW_ALERTS:
+    if (
+        seen
+        and as_seen
+        and math.isclose(shown.alerts.exact, seen.alerts)
+        and seen.alerts < _FEW_ALERTS
+    ):
         return _actual_icons(round(seen.true_positives), round(seen.false_positives))
     if not (wide and detector.intervals.precision):
         return _icons(detector.precision)

@@ -43,7 +43,12 @@ def environment(overrides: Path | None) -> jinja2.Environment:
     )
     env.filters |= {name: getattr(formatting, name) for name in _FORMATS}
     env.filters |= {"a": with_article, "cap": _capitalised, "plain": plain, "portion": portion}
-    env.filters |= {"rest": lambda share: 1 - share, "inverse": lambda ratio: 1 / ratio, "listed": _listed, "quoted": _quoted}
+    env.filters |= {
+        "rest": lambda share: 1 - share,
+        "inverse": lambda ratio: 1 / ratio,
+        "listed": _listed,
+        "quoted": _quoted,
+    }
     env.filters["extract"] = lambda key, table: table[key]
     env.globals |= {"version": __version__, "colour": palette, "days": formatting.days}
     return env
