@@ -63,10 +63,8 @@ class Audit:
     detectors: tuple[DetectorAudit, ...]
     no_detector: NoDetector
     claims: tuple[CheckedClaim, ...]
-    ranking: Ranking | None
     second_opinion: Cascade | None
     fix: Fix
-    fallacy: Fallacy | None
     sweep: tuple[SweepPoint, ...]
     prices: Prices | None
     act_above: float | None
@@ -82,6 +80,8 @@ class Audit:
     workload: Workload | None
     scenario: Scenario = field(repr=False, metadata=REPORT_ONLY)
     setting: Setting = field(metadata=REPORT_ONLY)
+    ranking: Ranking | None = field(metadata=REPORT_ONLY)
+    fallacy: Fallacy | None = field(metadata=REPORT_ONLY)
     choices: tuple[Option, ...] = field(metadata=REPORT_ONLY)
     sweep_line: tuple[SweepPoint, ...] = field(metadata=REPORT_ONLY)
     segment_summary: SegmentSummary | None = field(metadata=REPORT_ONLY)
@@ -107,7 +107,8 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
     cascade = second_opinion(scenario, tally, setting, detectors) if informed else None
     options = tuple(named_options(scenario, tally, setting, detectors, cascade))
 
-    thresholds, comparisons = None, tuple["Comparison", ...]()
+    thresholds: Thresholds | None = None
+    comparisons: tuple[Comparison, ...] = ()
     if tally and setting.misses_known:
         from baserate.core.scored import audit_scores
 
@@ -117,15 +118,16 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
 
     audited = detectors[0]
     claims = tuple(check_claim(claim, audited, setting) for claim in scenario.claims)
-    review = scenario.reviewed and check_review(scenario.reviewed, setting, outcome)
+    review = check_review(scenario.reviewed, setting, outcome) if scenario.reviewed else None
     recommendation = recommend(options, setting, audited, review)
     fix = what_would_fix_it(setting, outcome)
     swept = sweep(outcome.point, setting.base_rate, scenario.sweep) if informed else ()
     landmarks = [setting.base_rate, fix.base_rate_needed, *(point.base_rate for point in swept)]
     prices = prices_of(setting)
     segments, segment_summary = audit_segments(tally, setting) if tally else ({}, None)
-    trend_period = scenario.data and scenario.data.trend
-    trend = trend_of(tally, setting, trend_period) if tally and trend_period else ()
+    trend_period = scenario.data.trend if scenario.data else None
+    volume_known = bool(setting.period or not scenario.base_rate)
+    trend = trend_of(tally, setting, trend_period, volume_known) if tally and trend_period else ()
     newest = tally.dates.newest if tally and tally.dates else None
     return Audit(
         format=FORMAT,

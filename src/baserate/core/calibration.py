@@ -1,6 +1,6 @@
 """Can the scores be read as probabilities?"""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import Literal
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from baserate.core.observed import Mass, share_of
 from baserate.core.serialise import REPORT_ONLY
-from baserate.core.tally import Floats, ProbabilitySums, ScoreTally
+from baserate.core.tally import Floats, ProbabilitySums, ScoreTally, Steps
 from baserate.core.uncertainty import HANDFUL, Interval
 
 # Dense at both ends, where the cases and the alerts are; neighbours merge until each has events.
@@ -17,6 +17,7 @@ _MOST_BANDS = 7
 _MATERIAL_ODDS = 1.25  # a smaller gap changes no decision, however sure it is
 
 Lean = Literal["too_high", "too_low"]
+Verdict = Lean | Literal["yes", "mixed", "too_few"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Band:
     mean_score: float
     cases: float
     events: float
-    events_promised: float
+    events_promised: float = field(metadata=REPORT_ONLY)
     share: float
     interval: Interval
     lean: Lean | None
@@ -42,7 +43,7 @@ class Calibration:
     miscalibration: float
     discrimination: float
     uncertainty: float
-    verdict: Lean | Literal["yes", "mixed", "too_few"]
+    verdict: Verdict
     bands: tuple[Band, ...]
     example: int = field(metadata=REPORT_ONLY)  # the band that best shows the verdict
 
@@ -65,26 +66,28 @@ def calibrate(scores: ScoreTally, sums: ProbabilitySums, base_rate: float) -> Ca
     uncertainty = base_rate * (1 - base_rate)
     promised = events * floors + sums.by_step * factors[1]
     bands = _bands(scores, promised, factors)
-    leans = {band.lean for band in bands if band.lean}
-    enough = scores.positives.cases.sum() >= 2 * HANDFUL
-    off = [i for i, band in enumerate(bands) if band.lean] or range(len(bands))
     return Calibration(
         brier=brier,
         miscalibration=max(brier - recalibrated, 0.0),
         discrimination=max(uncertainty - recalibrated, 0.0),
         uncertainty=uncertainty,
-        verdict="mixed"
-        if len(leans) > 1
-        else leans.pop()
-        if leans
-        else "yes"
-        if enough
-        else "too_few",
+        verdict=_verdict(bands, float(scores.positives.cases.sum())),
         bands=bands,
-        example=max(
-            off, key=lambda i: abs(bands[i].share - bands[i].mean_score) if bands[i].lean else i
-        ),
+        example=_example(bands),
     )
+
+
+def _verdict(bands: tuple[Band, ...], events_seen: float) -> Verdict:
+    leans = {band.lean for band in bands if band.lean}
+    if leans:
+        return "mixed" if len(leans) > 1 else leans.pop()
+    return "yes" if events_seen >= 2 * HANDFUL else "too_few"
+
+
+def _example(bands: tuple[Band, ...]) -> int:
+    """The band that is furthest off, or else the highest."""
+    gaps = {at: abs(band.share - band.mean_score) for at, band in enumerate(bands) if band.lean}
+    return max(gaps, key=gaps.__getitem__, default=len(bands) - 1)
 
 
 def _isotonic_brier(events: Floats, cases: Floats) -> float:
@@ -110,19 +113,27 @@ def _bands(scores: ScoreTally, promised: Floats, factors: tuple[float, float]) -
     edges = [0.0, *BAND_EDGES, 1.0]
     inner = np.searchsorted(scores.cuts, np.array(BAND_EDGES, scores.cuts.dtype), side="right")
     starts = [0, *inner.tolist(), len(promised)]
+    lightest = [_lightest(side) for side in (scores.positives, scores.negatives)]
 
     def masses(low: int, high: int) -> tuple[Mass, Mass, float]:
         part = slice(starts[low], starts[high])
+        events, non_events = scores.positives.mass(part), scores.negatives.mass(part)
+        # A class that the band lacks was sampled either as a class, or like the other one.
+        if not events.cases:
+            events = replace(events, unseen=max(lightest[0], non_events.unit))
+        if not non_events.cases:
+            non_events = replace(non_events, unseen=max(lightest[1], events.unit))
         return (
-            scores.positives.mass(part).scaled(factors[0]),
-            scores.negatives.mass(part).scaled(factors[1]),
+            events.scaled(factors[0]),
+            non_events.scaled(factors[1]),
             float(promised[part].sum()),
         )
 
     # Walk down from the top, closing a band once it holds, or promises, its share of the events.
     all_events, _, all_promised = masses(0, len(edges) - 1)
     least = max(1 / (_MOST_BANDS + 1), min(5 / (all_events.cases or 1), 0.5))
-    spans, high = [], len(edges) - 1
+    spans: list[tuple[int, int]] = []
+    high = len(edges) - 1
     for low in range(high - 1, -1, -1):
         events, non_events, promise = masses(low, high)
         full = events.weight >= least * all_events.weight > 0 or promise >= 2 * least * all_promised
@@ -133,6 +144,11 @@ def _bands(scores: ScoreTally, promised: Floats, factors: tuple[float, float]) -
             high = low
     z = NormalDist().inv_cdf(1 - 0.025 / len(spans))
     return tuple(_band(edges[low], edges[high], *masses(low, high), z) for low, high in spans[::-1])
+
+
+def _lightest(side: Steps) -> float:
+    filled = side.cases > 0
+    return float((side.weight[filled] / side.cases[filled]).min()) if filled.any() else 0.0
 
 
 def _band(

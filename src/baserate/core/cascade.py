@@ -6,13 +6,13 @@ from typing import Literal
 
 from baserate.core.bayes import precision_at
 from baserate.core.detectors import DetectorAudit
-from baserate.core.inputs import Scenario
+from baserate.core.inputs import Scenario, SecondOpinion
 from baserate.core.observed import Mass, Observed
 from baserate.core.outcome import Outcome, outcome_of
 from baserate.core.point import OperatingPoint, ratio
 from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import Setting
-from baserate.core.tally import Pair, Tally
+from baserate.core.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -41,28 +41,21 @@ def second_opinion(
     scenario: Scenario, tally: Tally | None, setting: Setting, detectors: Sequence[DetectorAudit]
 ) -> Cascade:
     asked, audited = scenario.second_opinion, detectors[0]
-    position = asked.detector
-    if position is None and asked.point is None and tally and 1 in tally.detectors:
-        position = 1
+    position = _second_detector(asked, detectors)
     first = audited.outcome.point
     second = asked.point or (first if position is None else detectors[position].outcome.point)
-    tallied = tally.detectors.get(position) if tally and position else None
     measured = either = measured_overlap = None
-    if tallied and tallied.pair and audited.observed:
-        measured, either = _measured(setting, audited.observed, tallied.pair)
-        if detectors[position or 0].second_stage_only:
-            either = None
-        if measured:
-            measured_overlap = ratio(measured.false_positive_rate, first.false_positive_rate)
-    stages = [first]
-    for _ in range(2):
-        stages.append(_both(stages[-1], second, 0.0))
+    if tally and position and (pair := whole_pair(tally, position)):
+        measured, either = _measured(setting, tally.detectors[0].observed, *pair)
+        measured_overlap = ratio(measured.false_positive_rate, first.false_positive_rate)
+    twice = _both(first, second, 0.0)
+    later_stages = (twice, _both(twice, second, 0.0))
     lowest = max(second.false_positive_rate, 1e-9)
-    overlaps = [lowest + (1 - lowest) * (step / 60) ** 3 for step in range(61)]
+    overlaps = [min(lowest + (1 - lowest) * (step / 60) ** 3, 1) for step in range(61)]
     return Cascade(
         source="measured" if measured else "stated" if asked.point or position else "copy",
         name=None if position is None else detectors[position].name,
-        stages=(audited.outcome, *(outcome_of(setting, stage) for stage in stages[1:])),
+        stages=(audited.outcome, *(outcome_of(setting, stage) for stage in later_stages)),
         overlap=None if asked.overlap is None else max(asked.overlap, second.false_positive_rate),
         with_overlap=None
         if asked.overlap is None
@@ -73,10 +66,46 @@ def second_opinion(
         position=position,
         second=second,
         by_overlap=tuple(
-            (overlap, precision_at(setting.base_rate, _both(first, second, min(overlap, 1))) or 0.0)
+            (overlap, precision_at(setting.base_rate, _both(first, second, overlap)) or 0.0)
             for overlap in overlaps
         ),
     )
+
+
+def whole_pair(tally: Tally, position: int) -> tuple[Observed, Observed | None] | None:
+    """Another detector's outcomes among all the audited one's alerts and, if known, the rest.
+
+    Cases it did not score are taken to be like those it did, of the same class and flag.
+    """
+    pair = tally.detectors[position].pair if position in tally.detectors else None
+    if pair is None:
+        return None
+    audited = tally.detectors[0].observed
+    alerts = _extended(pair.among_alerts, audited.caught, audited.false_alarms)
+    cleared = _extended(pair.among_cleared, audited.missed, audited.left_alone)
+    if alerts is None:
+        return None
+    return alerts, None if tally.is_second_stage(position) else cleared
+
+
+def _extended(part: Observed, events: Mass, non_events: Mass) -> Observed | None:
+    seen = part.weighted
+    if (events.weight and not seen.events) or (non_events.weight and not seen.non_events):
+        return None
+    return part.reweighted(
+        ratio(events.weight, seen.events) or 1.0, ratio(non_events.weight, seen.non_events) or 1.0
+    )
+
+
+def _second_detector(asked: SecondOpinion, detectors: Sequence[DetectorAudit]) -> int | None:
+    """The one asked for, or else the second listed if it is in the data; if it has rates."""
+    position = asked.detector
+    if position is None and asked.point is None and len(detectors) > 1 and detectors[1].columns:
+        position = 1
+    if position is None:
+        return None
+    second = detectors[position]
+    return None if None in (second.sensitivity, second.false_positive_rate) else position
 
 
 def _both(first: OperatingPoint, second: OperatingPoint, overlap: float) -> OperatingPoint:
@@ -87,30 +116,20 @@ def _both(first: OperatingPoint, second: OperatingPoint, overlap: float) -> Oper
 
 
 def _measured(
-    setting: Setting, audited: Observed, pair: Pair
-) -> tuple[Outcome | None, Outcome | None]:
-    """Both flag, and either flags. Cases the second did not score are taken to be like the rest."""
-    alerts, cleared = pair.among_alerts, pair.among_cleared
-    kept = _flagged_again(audited.caught, alerts.caught, alerts.missed)
-    repeated = _flagged_again(audited.false_alarms, alerts.false_alarms, alerts.left_alone)
-    rescued = _flagged_again(audited.missed, cleared.caught, cleared.missed)
-    added = _flagged_again(audited.left_alone, cleared.false_alarms, cleared.left_alone)
-    events, non_events = audited.caught + audited.missed, audited.false_alarms + audited.left_alone
+    setting: Setting, audited: Observed, alerts: Observed, cleared: Observed | None
+) -> tuple[Outcome, Outcome | None]:
+    """Both flag, and either flags."""
+    events, non_events = audited.by_class
 
     def outcome(caught: Mass, false_alarms: Mass) -> Outcome:
         point = OperatingPoint(
             min(caught.weight / events.weight, 1), min(false_alarms.weight / non_events.weight, 1)
         )
-        return outcome_of(setting, point, ratio(caught.amount, events.amount))
+        return outcome_of(setting, point, ratio(min(caught.amount, events.amount), events.amount))
 
-    both = outcome(kept, repeated) if kept and repeated else None
-    if not (both and rescued and added):
+    both = outcome(alerts.caught, alerts.false_alarms)
+    if cleared is None:
         return both, None
-    return both, outcome(audited.caught + rescued, audited.false_alarms + added)
-
-
-def _flagged_again(group: Mass, flagged: Mass, unflagged: Mass) -> Mass | None:
-    scored = flagged.weight + unflagged.weight
-    if not scored:
-        return None if group.weight else Mass()
-    return flagged.scaled(group.weight / scored)
+    return both, outcome(
+        audited.caught + cleared.caught, audited.false_alarms + cleared.false_alarms
+    )

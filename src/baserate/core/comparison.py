@@ -1,6 +1,6 @@
 """Is a rival really better? Compared with the audited detector on the cases both scored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -8,6 +8,9 @@ import numpy as np
 from baserate.core.curve import Curve
 from baserate.core.ranking import paired_difference
 from baserate.core.tally import Pair, ScoreTally
+from baserate.core.uncertainty import HANDFUL
+
+Finding = Literal["better", "worse", "too_close"]
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Comparison:
     name: str
     auc_difference: float | None = None
     p_value: float | None = None
-    finding: Literal["better", "worse", "too_close"] | None = None
+    finding: Finding | None = None
     alerts: float | None = None
     caught: float | None = None
     rival_caught: float | None = None
@@ -27,15 +30,15 @@ def compare(
     name: str, pair: Pair, scores: ScoreTally, curve: Curve | None, rivals: int
 ) -> Comparison:
     """`curve` is the rival's, or None if it saw only the audited detector's alerts."""
-    if pair.rank_gaps is None:
-        return Comparison(name)
-    difference, p_value = paired_difference(*pair.rank_gaps)
-    clear = p_value is not None and p_value < 0.05 / rivals
-    finding: Literal["better", "worse", "too_close"] = (
-        "too_close" if not clear else "better" if difference > 0 else "worse"
-    )
+    result = Comparison(name)
+    if pair.rank_gaps:
+        difference, p_value = paired_difference(*pair.rank_gaps)
+        enough = min(side.mass.cases for side in pair.rank_gaps) >= HANDFUL
+        clear = enough and p_value is not None and p_value < 0.05 / rivals
+        finding: Finding = "too_close" if not clear else "better" if difference > 0 else "worse"
+        result = Comparison(name, difference, p_value, finding)
     if curve is None:
-        return Comparison(name, difference, p_value, finding)
+        return result
     setting = curve.setting
     shared = pair.among_alerts + pair.among_cleared
     factors = shared.class_factors(setting.population, setting.base_rate)
@@ -45,4 +48,4 @@ def compare(
     alerts = np.column_stack([curve.alerts - tied[curve.steps], curve.alerts]).ravel()
     caught = np.column_stack([np.append(0.0, curve.caught[:-1]), curve.caught]).ravel()
     rival_caught = float(np.interp(today.cases, alerts, caught))
-    return Comparison(name, difference, p_value, finding, today.cases, today.events, rival_caught)
+    return replace(result, alerts=today.cases, caught=today.events, rival_caught=rival_caught)

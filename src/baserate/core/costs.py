@@ -1,9 +1,10 @@
 """Phase 9: what the prices imply, beyond each option's cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from baserate.core.outcome import Outcome
 from baserate.core.point import ratio
+from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import Setting
 
 
@@ -14,13 +15,15 @@ class Prices:
     miss: float  # the average, when misses are priced by amount
     review: float
     by_amount: bool
-    false_alarms_per_miss: float | None
+    false_alarms_per_miss: float | None = field(metadata=REPORT_ONLY)
+    unknown: tuple[str, ...] = field(metadata=REPORT_ONLY)
 
 
 def prices_of(setting: Setting) -> Prices | None:
     costs, miss = setting.costs, setting.miss_price
     if costs is None or miss is None:
         return None
+    amounts_unknown = setting.mean_amount is None or not setting.misses_known
     return Prices(
         costs.currency,
         costs.false_alarm,
@@ -28,11 +31,14 @@ def prices_of(setting: Setting) -> Prices | None:
         costs.review,
         costs.by_amount,
         ratio(miss, costs.false_alarm),
+        unknown=("miss",) if costs.by_amount and amounts_unknown else (),
     )
 
 
 def act_above(prices: Prices) -> float | None:
     """The probability above which acting on a case pays. Above 1, it never does."""
+    if prices.unknown:
+        return None
     return ratio(prices.false_alarm + prices.review, prices.false_alarm + prices.miss)
 
 

@@ -125,7 +125,10 @@ def loosest(among: NDArray[np.bool_]) -> int | None:
 
 
 def best_threshold(curve: Curve) -> int | None:
-    """The cheapest; without costs, the most sensitive within the target and the capacity."""
+    """The cheapest; without costs, the most sensitive within the target and the capacity.
+
+    With only a least sensitivity to meet, it is the strictest that does.
+    """
     setting = curve.setting
     allowed = np.ones(len(curve.steps), dtype=bool)
     worked = (curve.caught * curve.worked, curve.false_alarms * curve.worked)
@@ -135,6 +138,8 @@ def best_threshold(curve: Curve) -> int | None:
         allowed[:] = True
     if setting.costs:
         return lowest(curve.cost, allowed)
+    if not setting.restrains_alerts:
+        return lowest(curve.alerts, allowed)
     if setting.stated_target:
         allowed &= judging.reaches(setting.stated_target, curve.caught, curve.false_alarms)
     return loosest(allowed & curve.fits)
@@ -159,8 +164,9 @@ def short_threshold(scores: ScoreTally, step: int) -> float:
     if np.isfinite(cut):
         for digits in range(2, 17):
             short = float(Context(digits, ROUND_FLOOR).create_decimal(Decimal(str(cut))))
-            if below < cut.dtype.type(short) <= cut:
-                return _as_typed(scores, short)
+            with np.errstate(over="ignore"):
+                if below < cut.dtype.type(short) <= cut:
+                    return _as_typed(scores, short)
     return _as_typed(scores, float(str(cut)))
 
 
@@ -174,4 +180,4 @@ def sketch(curve: Curve) -> Sketch:
 
 
 def _as_typed(scores: ScoreTally, turned: float) -> float:
-    return 0.0 - turned if scores.negated else turned
+    return 0.0 - turned if scores.negated else 0.0 + turned  # never -0.0

@@ -10,10 +10,10 @@ from baserate.core.bayes import natural_frequencies, total_probability
 from baserate.core.inputs import Columns, Scenario
 from baserate.core.observed import Observed
 from baserate.core.outcome import Outcome, outcome_of
-from baserate.core.point import Counts, ratio
+from baserate.core.point import Counts, known_counts, ratio
 from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import Setting, observed_of, point_of
-from baserate.core.tally import DetectorTally, Tally
+from baserate.core.tally import Tally
 from baserate.core.uncertainty import Interval, restated_precision_interval
 
 if TYPE_CHECKING:
@@ -22,10 +22,14 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Intervals:
+class RateIntervals:
     sensitivity: Interval | None = None
     false_positive_rate: Interval | None = None
     precision: Interval | None = None
+
+
+@dataclass(frozen=True)
+class Intervals(RateIntervals):
     roc_auc: Interval | None = None
 
 
@@ -74,27 +78,52 @@ class DetectorAudit:
     calibration: Calibration | None = None
     sketch: Sketch | None = field(default=None, metadata=REPORT_ONLY)
 
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is known what this detector would do to the whole population."""
+        return self.frequencies is not None
+
 
 def audit_detector(
+    scenario: Scenario, tally: Tally | None, setting: Setting, position: int
+) -> DetectorAudit:
+    observed = observed_of(scenario, tally, position)
+    if tally and observed and position in tally.detectors and tally.is_second_stage(position):
+        own = _among_its_own_cases(setting, tally.detectors[0].observed, observed)
+        result = _audit(scenario, tally, own, position)
+        result = replace(result, second_stage_only=True, cost=None, frequencies=None)
+        known = setting.misses_known and observed.counts.cases
+        return result if known else _with_nothing_known(result)
+    result = _audit(scenario, tally, setting, position)
+    if not setting.misses_known:
+        return _with_misses_unknown(result) if position == 0 else _with_nothing_known(result)
+    s, f = result.sensitivity, result.false_positive_rate
+    if (setting.events and s is None) or (setting.non_events and f is None):
+        # Its gaps swallow a whole class, so only the other class's rate is known.
+        intervals = replace(result.intervals, precision=None)
+        unknown = _with_nothing_known(result)
+        return replace(unknown, sensitivity=s, false_positive_rate=f, intervals=intervals)
+    return result
+
+
+def _audit(
     scenario: Scenario, tally: Tally | None, setting: Setting, position: int
 ) -> DetectorAudit:
     detector = scenario.detectors[position]
     columns = detector.evidence if isinstance(detector.evidence, Columns) else None
     observed = observed_of(scenario, tally, position)
     tallied = tally.detectors.get(position) if tally else None
-    second_stage_only = bool(tally and tallied and _sees_only_alerts(tally, tallied))
-    if second_stage_only and observed and tally:
-        setting = _among_its_own_cases(setting, tally.detectors[0].observed, observed)
+    threshold = tallied.threshold if tallied else None
     point = point_of(scenario, tally, position)
-    outcome = outcome_of(setting, point, amount_share(observed) if observed else None)
+    outcome = outcome_of(setting, point, observed.amount_share if observed else None)
     expected, s, f = outcome.expected, point.sensitivity, point.false_positive_rate
     seen = observed.counts if observed else expected
     has_amounts = bool(columns and scenario.data and scenario.data.amount)
-    result = DetectorAudit(
+    return DetectorAudit(
         name=detector.name,
         evidence="data" if columns else "counts" if observed else "stated",
-        threshold=tallied.threshold if tallied else None,
-        threshold_picked=bool(columns and columns.flag is None and columns.threshold is None),
+        threshold=threshold,
+        threshold_picked=bool(columns and columns.threshold is None and threshold is not None),
         sensitivity=s if seen.events else None,
         false_positive_rate=f if seen.non_events else None,
         accuracy=(expected.true_positives + expected.true_negatives) / expected.cases,
@@ -105,7 +134,7 @@ def audit_detector(
         positive_likelihood_ratio=ratio(s, f) if seen.events else None,
         negative_likelihood_ratio=ratio(1 - s, 1 - f) if seen.events and seen.non_events else None,
         cost=outcome.cost,
-        counts=observed.counts if observed else None,
+        counts=known_counts(seen, setting.misses_known or not columns) if observed else None,
         frequencies=Frequencies(
             *vars(natural_frequencies(setting.population, setting.base_rate, s, f)).values()
         ),
@@ -117,25 +146,6 @@ def audit_detector(
         observed=observed,
         columns=columns,
     )
-    if not setting.misses_known:
-        return _with_misses_unknown(result) if position == 0 else _with_nothing_known(result)
-    if second_stage_only:
-        return replace(result, second_stage_only=True, cost=None, frequencies=None)
-    return result
-
-
-def amount_share(observed: Observed) -> float | None:
-    return ratio(observed.caught.amount, observed.caught.amount + observed.missed.amount)
-
-
-def _sees_only_alerts(tally: Tally, tallied: DetectorTally) -> bool:
-    """A second stage scores few of the cleared cases, if any, and a far larger share of alerts."""
-    if tallied.pair is None:
-        return False
-    audited = tally.detectors[0].observed.weighted
-    of_cleared = ratio(tallied.pair.among_cleared.weighted.cases, audited.cleared)
-    of_alerts = ratio(tallied.pair.among_alerts.weighted.cases, audited.alerts) or 0.0
-    return of_cleared is not None and of_cleared <= of_alerts / 2
 
 
 def _among_its_own_cases(setting: Setting, audited: Observed, own: Observed) -> Setting:
@@ -170,10 +180,11 @@ def _with_misses_unknown(result: DetectorAudit) -> DetectorAudit:
 
 
 def _with_nothing_known(result: DetectorAudit) -> DetectorAudit:
-    """Another detector's own alerts were not checked, and there is no base rate to assume."""
+    """Another detector, whose own alerts were not checked or which saw too little."""
     return replace(
         _with_misses_unknown(result),
         flag_rate=None,
+        cost=None,
         precision=None,
         frequencies=None,
         intervals=Intervals(),

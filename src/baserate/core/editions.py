@@ -13,6 +13,7 @@ from baserate.core.point import OperatingPoint
 from baserate.core.serialise import digest, plain
 
 _RATES = ("precision", "base_rate", "sensitivity", "false_positive_rate")
+_STORED_OF_A_CELL = ("cases", "weight", "squares", "settled", "unseen")
 _WORTH_A_MAIL = 0.02
 
 
@@ -22,7 +23,7 @@ def figures_of(audit: Audit) -> dict[str, Any]:
     return {
         **{rate: getattr(reading, rate) for rate in _RATES},
         "observed": reading.observed
-        and [[cell.cases, cell.weight, cell.squares] for cell in reading.observed.cells],
+        and [[getattr(cell, key) for key in _STORED_OF_A_CELL] for cell in reading.observed.cells],
         "recommendation": [audit.recommendation.kind, audit.recommendation.name],
         "limits": {name: check.met for name, check in audit.limits.items()},
         "settings": _settings(audit.scenario),
@@ -71,8 +72,8 @@ def _reading(audit: Audit) -> Reading:
 
 
 def _stored_reading(figures: Mapping[str, Any], day: date | None) -> Reading:
-    cells = figures["observed"]
-    observed = Observed(*(Mass(*cell) for cell in cells)) if cells else None
+    cells = [dict(zip(_STORED_OF_A_CELL, cell, strict=False)) for cell in figures["observed"] or ()]
+    observed = Observed(*(Mass(**cell) for cell in cells)) if cells else None
     precision, base_rate, sensitivity, false_positive_rate = (figures[rate] for rate in _RATES)
     return Reading(day, precision, base_rate, sensitivity, false_positive_rate, observed)
 

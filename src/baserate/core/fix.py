@@ -36,13 +36,14 @@ def what_would_fix_it(setting: Setting, today: Outcome) -> Fix:
     p, s, f = setting.base_rate, today.sensitivity, today.false_positive_rate
     multiple = setting.counting.multiple
     needed = false_positive_rate_for(setting.target, p, s) if s else None
+    needed = needed and min(needed, 1.0)  # so common an event reaches the target at any rate
     allowed = None if needed is None else needed * setting.non_events * multiple
     break_even = _break_even_sensitivity(setting, today)
+    expected = today.expected
+    met = judging.reaches(setting.target, expected.true_positives, expected.false_positives)
     return Fix(
         target_precision=setting.target,
-        target_met=judging.reaches(
-            setting.target, today.expected.true_positives, today.expected.false_positives
-        ),
+        target_met=None if today.precision is None else met,
         precision_at_tenth=precision_at(p, OperatingPoint(s, f / 10)),
         precision_at_hundredth=precision_at(p, OperatingPoint(s, f / 100)),
         precision_ceiling=precision_at(p, OperatingPoint(1, f)),

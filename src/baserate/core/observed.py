@@ -1,9 +1,12 @@
 """The four outcomes as they were seen, with what their uncertainty needs to know of sampling."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from baserate.core.point import Counts, OperatingPoint, ratio
 from baserate.core.uncertainty import Share
+
+_MISSED = 2  # its place among the four cells
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class Mass:
     # When labels are a sample within the flagged and the unflagged, those two totals are known.
     # This much of `squares` then drops out of any share that compares them (Begg and Greenes).
     settled: float = 0.0
+    unseen: float = 0.0  # what a case that the sample happens to lack would weigh
 
     def __add__(self, other: "Mass") -> "Mass":
         return Mass(
@@ -27,12 +31,12 @@ class Mass:
             self.amount + other.amount,
             self.amount_squares + other.amount_squares,
             self.settled + other.settled,
+            0.0 if self.weight or other.weight else max(self.unseen, other.unseen),
         )
 
     def without(self, part: "Mass") -> "Mass":
-        if part.cases >= self.cases:
-            return Mass()
-        return Mass(self.cases - part.cases, self.weight - part.weight, self.squares - part.squares)
+        left = self.cases - part.cases, self.weight - part.weight, self.squares - part.squares
+        return Mass(*left) if min(left) > 0 else Mass(unseen=self.unit)
 
     def scaled(self, factor: float) -> "Mass":
         return Mass(
@@ -42,17 +46,24 @@ class Mass:
             self.amount * factor,
             self.amount_squares * factor**2,
             self.settled * factor**2,
+            self.unseen * factor,
         )
 
     @property
     def unit(self) -> float:
-        """What one case of this group stands for; zero if it is empty."""
-        return ratio(self.squares, self.weight) or 0.0
+        """What one case of this group stands for, as its variance sees it.
+
+        A heavier case that may have gone unseen counts as one more (after Fay and Feuer, 1997).
+        """
+        own = ratio(self.squares - self.settled, self.weight) or 0.0
+        if self.weight and self.unseen * self.weight <= self.squares * (1 + 1e-9):
+            return own
+        return ratio(own * self.weight + self.unseen**2, self.weight + self.unseen) or 0.0
 
 
-def share_of(hits: Mass, others: Mass, unit_if_empty: float = 0.0) -> Share:
-    """The share that `hits` has of the two. An empty side could have held a case of any weight."""
-    fallback = unit_if_empty or hits.unit or others.unit or 1.0
+def share_of(hits: Mass, others: Mass) -> Share:
+    """The share that `hits` has of the two."""
+    fallback = hits.unit or others.unit or 1.0
     hit_unit, other_unit = hits.unit or fallback, others.unit or fallback
     return Share(hits.weight / hit_unit, others.weight / other_unit, hit_unit / other_unit)
 
@@ -72,6 +83,11 @@ class Observed:
     def cells(self) -> tuple[Mass, Mass, Mass, Mass]:
         return self.caught, self.false_alarms, self.missed, self.left_alone
 
+    @property
+    def by_class(self) -> tuple[Mass, Mass]:
+        """The events, and the non-events."""
+        return self.caught + self.missed, self.false_alarms + self.left_alone
+
     def __add__(self, other: "Observed") -> "Observed":
         return Observed(*(a + b for a, b in zip(self.cells, other.cells, strict=True)))
 
@@ -80,15 +96,15 @@ class Observed:
 
     def reweighted(self, events: float, non_events: float) -> "Observed":
         factors = (events, non_events, events, non_events)
-        return Observed(*(cell.scaled(f) for cell, f in zip(self.cells, factors, strict=True)))
+        return Observed(*(cell.scaled(f) for cell, f in zip(self.completed, factors, strict=True)))
 
     def class_factors(self, population: float, base_rate: float) -> tuple[float, float]:
         """What to multiply events and non-events by to give this population at this base rate."""
         weighted = self.weighted
-        return (
-            ratio(population * base_rate, weighted.events) or 1.0,
-            ratio(population * (1 - base_rate), weighted.non_events) or 1.0,
-        )
+        events = ratio(population * base_rate, weighted.events)
+        non_events = ratio(population * (1 - base_rate), weighted.non_events)
+        # A class that is absent here, but not from every period, scales like the other.
+        return events or non_events or 1.0, non_events or events or 1.0
 
     @property
     def counts(self) -> Counts:
@@ -108,40 +124,51 @@ class Observed:
         )
 
     @property
+    def amount_share(self) -> float | None:
+        """The share of the events' money that is caught."""
+        return ratio(self.caught.amount, self.caught.amount + self.missed.amount)
+
+    @property
     def precision(self) -> Share:
-        return share_of(self.caught, self.false_alarms, self._unit_of_empty(0, 1))
+        caught, false_alarms, _, _ = self.completed
+        # The flagged total is not compared with the unflagged, so nothing is settled.
+        return share_of(replace(caught, settled=0.0), replace(false_alarms, settled=0.0))
 
     @property
     def sensitivity(self) -> Share:
-        return share_of(*_unsettled(self.caught, self.missed), self._unit_of_empty(0, 2))
+        caught, _, missed, _ = self.completed
+        return share_of(caught, missed)
 
     @property
     def false_positive_rate(self) -> Share:
-        return share_of(*_unsettled(self.false_alarms, self.left_alone), self._unit_of_empty(1, 3))
+        _, false_alarms, _, left_alone = self.completed
+        return share_of(false_alarms, left_alone)
 
     @property
     def base_rate(self) -> Share:
-        return share_of(self.caught + self.missed, self.false_alarms + self.left_alone)
+        caught, false_alarms, missed, left_alone = self.completed
+        events = replace(caught + missed, settled=0.0, unseen=missed.unseen)
+        return share_of(events, replace(false_alarms + left_alone, settled=0.0))
 
-    @property
-    def accuracy(self) -> Share:
-        return share_of(self.caught + self.left_alone, self.false_alarms + self.missed)
+    @cached_property
+    def completed(self) -> tuple[Mass, ...]:
+        """The cells, with what an unseen case would weigh in the empty ones and among the misses.
 
-    def _unit_of_empty(self, first: int, second: int) -> float:
-        """What a case in whichever of the two cells is empty would have weighed.
-
-        Sampling goes by class or by flag, so the other three cells tell.
+        Misses are few and lie where sampling is thinnest, so a sample often lacks the heavy ones.
         """
-        units = [cell.unit for cell in self.cells]
-        empty = second if units[first] else first
-        same_class, same_flag, opposite = units[empty ^ 2], units[empty ^ 1], units[empty ^ 3]
+        return tuple(
+            replace(cell, unseen=self._implied_unit(at))
+            if not cell.unseen and (at == _MISSED or not cell.weight)
+            else cell
+            for at, cell in enumerate(self.cells)
+        )
+
+    def _implied_unit(self, at: int) -> float:
+        """Sampling goes by class, by flag or by both, so the other three cells tell."""
+        others = (self.cells[at ^ flip] for flip in (2, 1, 3))
+        same_class, same_flag, opposite = (ratio(c.squares, c.weight) or 0.0 for c in others)
         if same_class and same_flag and opposite:
-            return same_class * same_flag / opposite
-        return max(same_class, same_flag)
-
-
-def _unsettled(first: Mass, second: Mass) -> tuple[Mass, Mass]:
-    return (
-        Mass(first.cases, first.weight, first.squares - first.settled),
-        Mass(second.cases, second.weight, second.squares - second.settled),
-    )
+            return max(same_class * same_flag / opposite, min(same_class, same_flag))
+        if self.cells[at].weight:
+            return 0.0
+        return max(same_class, same_flag) or opposite

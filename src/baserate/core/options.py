@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from baserate.core import judging
-from baserate.core.cascade import Cascade
+from baserate.core.cascade import Cascade, whole_pair
 from baserate.core.costs import exchange_rate
 from baserate.core.detectors import DetectorAudit
 from baserate.core.inputs import Scenario
@@ -27,7 +27,7 @@ class Option:
 
     kind: Kind
     name: str | None
-    outcome: Outcome
+    outcome: Outcome = field(metadata=REPORT_ONLY)
     worked: Outcome
     unworked_alerts: float
     cost_per_case: float | None
@@ -43,6 +43,14 @@ class Option:
     extra_caught: float = field(default=0.0, metadata=REPORT_ONLY)
     extra_false_alarms: float = field(default=0.0, metadata=REPORT_ONLY)
     exchange_rate: float | None = field(default=None, metadata=REPORT_ONLY)
+    unknown: tuple[str, ...] = field(default=(), metadata=REPORT_ONLY)
+
+    @property
+    def beats_luck(self) -> bool:
+        """Whether a lead over today can be believed. Stated rates are taken at their word."""
+        if self.saving is None:
+            return self.kind != "threshold" and not self.few_cases
+        return self.saving.proven and not self.few_cases
 
 
 def option(
@@ -50,6 +58,8 @@ def option(
 ) -> Option:
     worked, baseline = as_worked(setting, outcome), as_worked(setting, today)
     caught, false_alarms = worked.expected.true_positives, worked.expected.false_positives
+    limits = judging.limits_met(setting, caught, false_alarms)
+    limit_unknown = any(name.endswith(worked.unknown) for name in limits)
     return Option(
         kind=kind,
         name=name,
@@ -57,12 +67,13 @@ def option(
         worked=worked,
         unworked_alerts=outcome.expected.alerts - worked.expected.alerts,
         cost_per_case=None if worked.cost is None else worked.cost / setting.population,
-        meets_limits=all(judging.limits_met(setting, caught, false_alarms).values()),
+        meets_limits=all(limits.values()),
         meets_target=judging.reaches(setting.target, caught, false_alarms),
         extra_cost=None if worked.cost is None else worked.cost - (baseline.cost or 0.0),
         extra_caught=caught - baseline.expected.true_positives,
         extra_false_alarms=false_alarms - baseline.expected.false_positives,
         exchange_rate=exchange_rate(baseline, worked),
+        unknown=("meets_limits",) if limit_unknown else (),
     )
 
 
@@ -93,7 +104,7 @@ def named_options(
         against_today("no_detector", None, outcome_of(setting, OperatingPoint(0, 0)), None)
     )
     for position, (stated, detector) in enumerate(zip(scenario.detectors, detectors, strict=True)):
-        if position and not detector.second_stage_only:
+        if position and detector.stands_alone:
             rival = against_today("detector", detector.name, detector.outcome, detector.observed)
             rival = replace(rival, threshold=detector.threshold, few_cases=_few(detector.observed))
             pair = tally.detectors[position].pair if tally and detector.columns else None
@@ -113,21 +124,22 @@ def _second_opinions(
     tally: Tally | None, setting: Setting, today: Outcome, cascade: Cascade
 ) -> Iterator[Option]:
     both = option(setting, "second_opinion", cascade.name, cascade.leading, today)
-    if not (cascade.measured and tally and cascade.position):
+    pair = whole_pair(tally, cascade.position) if tally and cascade.position else None
+    if not (tally and pair):
         yield replace(both, rule="both", assumed=True)
         return
-    audited, pair = tally.detectors[0].observed, tally.detectors[cascade.position].pair
-    assert pair is not None
+
+    def judged(result: Option, alerts: Observed, cleared: Observed) -> Option:
+        saving = Saving.around(*paired_saving(setting, alerts, cleared))
+        return replace(result, saving=saving, few_cases=_few(alerts + cleared))
+
+    audited, (among_alerts, among_cleared) = tally.detectors[0].observed, pair
     untouched = Observed(missed=audited.missed, left_alone=audited.left_alone)
-    saving = Saving.around(*paired_saving(setting, pair.among_alerts, untouched))
-    yield replace(both, rule="both", saving=saving, few_cases=_few(pair.among_alerts + untouched))
-    if cascade.either:
+    yield judged(replace(both, rule="both"), among_alerts, untouched)
+    if cascade.either and among_cleared:
         either = option(setting, "second_opinion", cascade.name, cascade.either, today)
         kept = Observed(audited.caught, audited.false_alarms)
-        saving = Saving.around(*paired_saving(setting, kept, pair.among_cleared))
-        yield replace(
-            either, rule="either", saving=saving, few_cases=_few(kept + pair.among_cleared)
-        )
+        yield judged(replace(either, rule="either"), kept, among_cleared)
 
 
 def _few(observed: Observed | None) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from baserate.core import calendar, judging
 from baserate.core.bayes import expected_counts, natural_frequencies, precision_at, whole
 from baserate.core.inputs import Period
-from baserate.core.point import Counts, OperatingPoint
+from baserate.core.point import Counts, OperatingPoint, known_counts
 from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import SLACK, Setting
 
@@ -54,6 +54,7 @@ class Outcome:
     caught_amount: float = field(metadata=REPORT_ONLY)
     bill: Bill | None = field(metadata=REPORT_ONLY)
     counted: Counted = field(metadata=REPORT_ONLY)
+    unknown: tuple[str, ...] = field(metadata=REPORT_ONLY)
 
     @property
     def point(self) -> OperatingPoint:
@@ -76,8 +77,9 @@ def outcome_of(
             false_alarms * costs.false_alarm,
             expected.alerts * costs.review,
         )
+    classes = {"sensitivity": setting.events, "false_positive_rate": setting.non_events}
     return Outcome(
-        expected=expected,
+        expected=known_counts(expected, setting.misses_known),
         precision=precision_at(setting.base_rate, point),
         sensitivity=point.sensitivity,
         false_positive_rate=point.false_positive_rate,
@@ -85,6 +87,7 @@ def outcome_of(
         caught_amount=caught_amount,
         bill=bill,
         counted=_counted(setting, point),
+        unknown=tuple(rate for rate, n in classes.items() if not (n and setting.misses_known)),
     )
 
 

@@ -41,6 +41,16 @@ class Counts:
         return self.events + self.non_events
 
 
+class AlertCounts(Counts):
+    """Counts where only the alerts were checked, so the other two say nothing."""
+
+    unknown = ("false_negatives", "true_negatives")
+
+
+def known_counts(counts: Counts, misses_known: bool) -> Counts:
+    return counts if misses_known else AlertCounts(**vars(counts))
+
+
 def ratio(part: float, whole: float) -> float | None:
     """A share, or None when there is nothing to take a share of."""
     return part / whole if whole else None

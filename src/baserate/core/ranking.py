@@ -4,9 +4,14 @@ import math
 
 import numpy as np
 
-from baserate.core.observed import Mass
+from baserate.core.observed import Mass, Observed
 from baserate.core.tally import Floats, RankGap, ScoreTally
 from baserate.core.uncertainty import Z95, Interval, normal_p_value
+
+# DeLong's symmetric interval is too short while the area hangs on a few badly ranked cases. A plain
+# sample keeps it from a low count, so that the figure can be checked against other tools.
+_SYMMETRIC_FROM = 25
+_SYMMETRIC_FROM_IF_CORRECTED = 400
 
 
 def negative_placements(positives: Floats) -> tuple[Floats, Floats]:
@@ -23,8 +28,8 @@ def positive_placements(negatives: Floats, tied: Floats) -> Floats:
     return placements
 
 
-def roc_area(scores: ScoreTally) -> tuple[float, Interval | None]:
-    """The area with the interval of DeLong, DeLong and Clarke-Pearson (1988)."""
+def roc_area(scores: ScoreTally) -> tuple[float, float]:
+    """The area, and its variance by DeLong, DeLong and Clarke-Pearson (1988)."""
     positives, negatives, tied = scores.positives, scores.negatives, scores.tied_negatives
     placed = positive_placements(negatives.weight, tied.weight)
     area = min(float((positives.weight * placed).sum() / positives.weight.sum()), 1.0)
@@ -38,10 +43,47 @@ def roc_area(scores: ScoreTally) -> tuple[float, Interval | None]:
         _variance_of_mean(float(spread), Mass(float(side.cases.sum()), float(side.weight.sum())))
         for spread, side in zip(spreads, (positives, negatives), strict=True)
     )
-    if not 1e-24 < variance < math.inf:
-        return area, None
-    margin = Z95 * math.sqrt(variance)
-    return area, (max(area - margin, 0.0), min(area + margin, 1.0))
+    return area, variance
+
+
+def roc_interval(area: float, variance: float, audited: Observed, corrected: bool) -> Interval:
+    """`audited` holds the same cases by the audited detector's flag, which sampling may follow."""
+    caught, false_alarms, missed, left_alone = audited.completed
+    # The area is lost on missed events and on false alarms, so their weights count most.
+    events, non_events = (
+        max(side.weight / max(side.unit, errors.unit), 1.0)
+        for side, errors in ((caught + missed, missed), (false_alarms + left_alone, false_alarms))
+    )
+    enough = _SYMMETRIC_FROM_IF_CORRECTED if corrected else _SYMMETRIC_FROM
+    if min(events, non_events) >= enough and 1e-24 < variance < math.inf:
+        margin = Z95 * math.sqrt(variance)
+        return max(area - margin, 0.0), min(area + margin, 1.0)
+    return _score_interval(area, variance, events, non_events)
+
+
+def _score_interval(area: float, variance: float, events: float, non_events: float) -> Interval:
+    """Every area from which the observed one is within noise (after Newcombe, 2006).
+
+    The model's variance is raised to DeLong's where that is larger.
+    """
+
+    def modelled(a: float) -> float:
+        shape = (1 - a) / (2 - a) + a / (1 + a)
+        return a * (1 - a) * (1 + ((events + non_events) / 2 - 1) * shape) / (events * non_events)
+
+    scale = variance / modelled(area) if modelled(area) < variance < math.inf and area % 1 else 1.0
+
+    def end(outside: float) -> float:
+        inside = area
+        for _ in range(60):
+            middle = (inside + outside) / 2
+            if (middle - area) ** 2 <= Z95**2 * scale * modelled(middle):
+                inside = middle
+            else:
+                outside = middle
+        return inside
+
+    return end(0.0), end(1.0)
 
 
 def paired_difference(positives: RankGap, negatives: RankGap) -> tuple[float, float | None]:

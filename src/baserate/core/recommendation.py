@@ -40,34 +40,31 @@ def recommend(
     options: Sequence[Option], setting: Setting, audited: DetectorAudit, review: Review | None
 ) -> Recommendation:
     """Choose among the options, the first of which is today."""
-    today = options[0]
-    sound = [o for o in options if not (o.assumed or o.few_cases)]
-    allowed = [o for o in sound if o.meets_limits] or sound
     if review and not review.consistent:
         return Recommendation("undecided", "contradicted")
     if not setting.misses_known:
         return Recommendation("undecided", "misses_unknown")
     if audited.counts and min(audited.counts.events, audited.counts.non_events) < HANDFUL:
         return Recommendation("undecided", "too_few_cases")
+    today = options[0]
+    sound = [o for o in options if not (o.assumed or o.few_cases)]
+    limits_bind = any(o.meets_limits for o in sound)
+    allowed = [o for o in options if not o.assumed and (o.meets_limits or not limits_bind)]
     if setting.costs:
         ranked = sorted(allowed, key=lambda o: _rounded(o.worked.cost or 0.0))
         choice = _first_proven(ranked, today, "cheapest")
-        return _with_price_checks(choice, allowed, sound, setting)
-    if not (setting.stated_target or setting.capacity or today not in allowed):
+        return _with_price_checks(choice, [o for o in allowed if not o.few_cases], sound, setting)
+    if not setting.has_goal and today in allowed:
         return Recommendation("undecided", "nothing_to_choose_by", runner_up=_trade(sound))
-    qualified = [
-        o
-        for o in allowed
-        if (o.meets_target or not setting.stated_target)
-        and not o.unworked_alerts
-        and o.outcome.expected.alerts
-    ]
-    if not qualified:
+    qualified = [o for o in allowed if _qualifies(o, setting)]
+    if all(o.few_cases for o in qualified):
         return Recommendation("undecided", "nothing_qualifies", runner_up=_trade(sound))
-    ranked = sorted(
-        qualified, key=lambda o: (-_rounded(o.worked.sensitivity), o.worked.false_positive_rate)
-    )
-    return _first_proven(ranked, today, "most_sensitive")
+
+    def merit(option: Option) -> tuple[float, float]:
+        s, f = _rounded(option.worked.sensitivity), _rounded(option.worked.false_positive_rate)
+        return (-s, f) if setting.restrains_alerts else (f, -s)
+
+    return _first_proven(sorted(qualified, key=merit), today, "most_sensitive")
 
 
 def page_one_choices(options: Sequence[Option], chosen: Recommendation) -> tuple[Option, ...]:
@@ -83,16 +80,23 @@ def page_one_choices(options: Sequence[Option], chosen: Recommendation) -> tuple
     return tuple((shown + spare)[: max(_COLUMNS_ON_PAGE_ONE, min(len(shown), 5))])
 
 
+def _qualifies(option: Option, setting: Setting) -> bool:
+    on_target = option.meets_target or not setting.stated_target
+    return on_target and option.outcome.expected.alerts > 0 and not option.unworked_alerts
+
+
 def _first_proven(ranked: Sequence[Option], today: Option, reason: Reason) -> Recommendation:
     """The best option, passing over any whose lead on today could be luck."""
-    chosen = ranked[0]
     if today in ranked:
-        chosen = next(o for o in ranked if o is today or o.saving is None or o.saving.proven)
-        if chosen is today and ranked[0] is not today:
-            reason = "saving_unproven"
-    elif not today.meets_limits and chosen.meets_limits:
-        reason = "limits"
+        chosen = next(o for o in ranked if o is today or o.beats_luck)
+    else:
+        chosen = next(o for o in ranked if not o.few_cases)
     others = [o for o in ranked if o is not chosen]
+    if chosen is today and ranked[0] is not today:
+        reason = "saving_unproven"
+    else:
+        others = [o for o in others if not o.few_cases]
+        reason = "limits" if chosen.meets_limits and not today.meets_limits else reason
     return Recommendation(
         kind=chosen.kind,
         reason=reason,
@@ -127,15 +131,15 @@ def _miss_cost_range(
     own = chosen.worked.bill
     if own is None or not miss_price:
         return None
-    low, high = 0.0, math.inf
+    low, high, noise = 0.0, math.inf, SLACK * (chosen.worked.cost or 1.0)
     for bill in (o.worked.bill for o in rivals if o.worked.bill):
         fewer_misses = bill.misses - own.misses
         dearer_alerts = own.false_alarms + own.reviews - bill.false_alarms - bill.reviews
-        if fewer_misses > SLACK:
+        if fewer_misses > noise:
             low = max(low, dearer_alerts / fewer_misses)
-        elif fewer_misses < -SLACK:
+        elif fewer_misses < -noise:
             high = min(high, dearer_alerts / fewer_misses)
-        elif dearer_alerts > SLACK:
+        elif dearer_alerts > noise:
             return None
     if not low - SLACK <= 1 <= high + SLACK:
         return None

@@ -12,6 +12,9 @@ from baserate.core.uncertainty import Z95, Interval
 
 # Without prices, options are compared by what they catch: the "saving" is then in events.
 _COUNTING_CATCHES = Costs(false_alarm=0, miss=1)
+# Cases of each class added to the variance wherever two options differ. Without them, dropping
+# thirty false alarms and, by luck, no event would look like a sure saving.
+_UNSEEN_CASES = 2
 
 
 @dataclass(frozen=True)
@@ -39,18 +42,23 @@ def paired_saving(
     costs = setting.costs or _COUNTING_CATCHES
     factors = (among_alerts + among_cleared).class_factors(setting.population, setting.base_rate)
     alerts, cleared = among_alerts.reweighted(*factors), among_cleared.reweighted(*factors)
+    by_flag = Observed(*among_alerts.by_class, *among_cleared.by_class)
+    units = [cell.unit for cell in by_flag.reweighted(*factors).cells]
     today = worked_share(setting, alerts.weighted.cases)
     option = worked_share(setting, alerts.weighted.alerts + cleared.weighted.alerts)
     groups = [
-        (option - today, alerts.caught, alerts.false_alarms),
-        (-today, alerts.missed, alerts.left_alone),
-        (option, cleared.caught, cleared.false_alarms),
+        (option - today, alerts.caught, alerts.false_alarms, units[:2]),
+        (-today, alerts.missed, alerts.left_alone, units[:2]),
+        (option, cleared.caught, cleared.false_alarms, units[2:]),
     ]
+    prices = _stakes(setting)
     estimate = variance = 0.0
-    for change, events, non_events in groups:
-        value, spread = _worth_of_acting(costs, events, non_events)
-        estimate += change * value
-        variance += change**2 * spread
+    for change, events, non_events, unit in groups:
+        if events.cases or non_events.cases:
+            value, spread = _worth_of_acting(costs, events, non_events)
+            unseen = sum((weight * price) ** 2 for weight, price in zip(unit, prices, strict=True))
+            estimate += change * value
+            variance += change**2 * (spread + _UNSEEN_CASES * unseen)
     return estimate, variance
 
 
@@ -58,8 +66,7 @@ def unpaired_saving(
     setting: Setting, estimate: float, sides: Iterable[tuple[Outcome, Observed | None]]
 ) -> Saving | None:
     """For figures from separate counts, whose errors add. Stated rates have none to add."""
-    costs = setting.costs or _COUNTING_CATCHES
-    per_event = (setting.miss_price or costs.miss) - costs.review
+    per_event, per_non_event = _stakes(setting)
     variances = []
     for outcome, observed in sides:
         if observed is None:
@@ -67,12 +74,18 @@ def unpaired_saving(
         worked = worked_share(setting, outcome.expected.alerts)
         for share, money in (
             (observed.sensitivity, setting.events * per_event),
-            (observed.false_positive_rate, setting.non_events * (costs.false_alarm + costs.review)),
+            (observed.false_positive_rate, setting.non_events * per_non_event),
         ):
             low, high = share.interval() or (0.0, 0.0)
             value = share.value or 0.0
             variances.append((max(high - value, value - low) / Z95 * money * worked) ** 2)
     return Saving.around(estimate, sum(variances)) if variances else None
+
+
+def _stakes(setting: Setting) -> tuple[float, float]:
+    """What flagging an average event gains, and what flagging a non-event loses."""
+    costs = setting.costs or _COUNTING_CATCHES
+    return (setting.miss_price or costs.miss) - costs.review, costs.false_alarm + costs.review
 
 
 def _worth_of_acting(costs: Costs, events: Mass, non_events: Mass) -> tuple[float, float]:

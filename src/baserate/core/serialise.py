@@ -13,13 +13,16 @@ REPORT_ONLY = {"report_only": True}
 
 
 def plain(value: Any) -> Any:
+    """A result's `unknown` names the fields that hold stand-ins, which are written as null."""
     if isinstance(value, float):
         # Only a threshold can be infinite, and JSON has no number for that.
-        return str(value) if math.isinf(value) else float(value)
+        return str(value) if math.isinf(value) else float(value) + 0.0  # no -0.0
     if value is None or isinstance(value, (str, int)):
         return value
     if is_dataclass(value):
-        return {f.name: plain(getattr(value, f.name)) for f in fields(value) if not f.metadata}
+        unknown = getattr(value, "unknown", ())
+        names = [f.name for f in fields(value) if not f.metadata]
+        return {name: None if name in unknown else plain(getattr(value, name)) for name in names}
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, date):

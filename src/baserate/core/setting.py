@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice
 
 from baserate.core import calendar
@@ -43,6 +43,7 @@ class Setting:
     stated_target: float | None
     limits: Limits
     counting: Counting
+    corrected: bool = False  # the cases are restated, weighted or scaled up
 
     @property
     def events(self) -> float:
@@ -61,11 +62,45 @@ class Setting:
         return self.misses_known and 0 < self.base_rate < 1
 
     @property
+    def has_goal(self) -> bool:
+        """Whether the scenario says what to choose an option by."""
+        return bool(self.costs or self.stated_target or self.capacity)
+
+    @property
+    def restrains_alerts(self) -> bool:
+        """Without this, the most sensitive option would be to flag everything."""
+        limits = (self.limits.min_precision, self.limits.max_false_positive_rate)
+        return self.has_goal or any(limit is not None for limit in limits)
+
+    @property
     def miss_price(self) -> float | None:
         """What the average miss costs."""
         if self.costs is None:
             return None
         return self.costs.miss + ((self.mean_amount or 0.0) if self.costs.by_amount else 0.0)
+
+
+def among_alerts(setting: Setting, audited: Observed) -> Setting:
+    """The ground a second stage works on: the audited detector's alerts. There must be some."""
+    point, limits = audited.point, setting.limits
+    expected = expected_counts(setting.population, setting.base_rate, point)
+
+    def of_what_is_left(limit: float | None, rate: float) -> float | None:
+        return None if limit is None else ratio(limit, rate)
+
+    return replace(
+        setting,
+        population=expected.alerts,
+        base_rate=expected.true_positives / expected.alerts,
+        mean_amount=ratio(audited.caught.amount, audited.caught.weight),
+        limits=replace(
+            limits,
+            min_sensitivity=of_what_is_left(limits.min_sensitivity, point.sensitivity),
+            max_false_positive_rate=of_what_is_left(
+                limits.max_false_positive_rate, point.false_positive_rate
+            ),
+        ),
+    )
 
 
 def observed_of(scenario: Scenario, tally: Tally | None, position: int) -> Observed | None:
@@ -108,6 +143,7 @@ def setting_of(scenario: Scenario, tally: Tally | None) -> Setting:
         stated_target=scenario.target_precision,
         limits=scenario.limits,
         counting=_counting(population, period, base_rate, point),
+        corrected=bool(observed and (scenario.base_rate or observed.weighted != observed.counts)),
     )
 
 

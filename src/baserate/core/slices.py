@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from baserate.core.detectors import Intervals
+from baserate.core.detectors import RateIntervals
 from baserate.core.observed import Observed
-from baserate.core.point import Counts
+from baserate.core.point import Counts, known_counts
 from baserate.core.serialise import REPORT_ONLY
 
 
@@ -16,7 +16,7 @@ class Slice:
     sensitivity: float | None
     false_positive_rate: float | None
     base_rate: float | None
-    intervals: Intervals
+    intervals: RateIntervals
     observed: Observed = field(metadata=REPORT_ONLY)
 
 
@@ -24,13 +24,13 @@ def slice_fields(observed: Observed, misses_known: bool) -> dict[str, Any]:
     """The fields of a `Slice`, from outcomes that are already restated."""
     precision, s, f = observed.precision, observed.sensitivity, observed.false_positive_rate
     return {
-        "counts": observed.counts,
+        "counts": known_counts(observed.counts, misses_known),
         "precision": precision.value,
         "sensitivity": s.value if misses_known else None,
         "false_positive_rate": f.value if misses_known else None,
         "base_rate": observed.base_rate.value if misses_known else None,
-        "intervals": Intervals(s.interval(), f.interval(), precision.interval())
+        "intervals": RateIntervals(s.interval(), f.interval(), precision.interval())
         if misses_known
-        else Intervals(precision=precision.interval()),
+        else RateIntervals(precision=precision.interval()),
         "observed": observed,
     }

@@ -8,6 +8,7 @@ from datetime import date
 from typing import TYPE_CHECKING, TypeAlias
 
 from baserate.core.observed import Mass, Observed
+from baserate.core.point import ratio
 
 if TYPE_CHECKING:
     import numpy as np
@@ -33,11 +34,20 @@ class Steps:
     def map(self, combine: Callable[[Floats, Floats], Floats], other: Steps) -> Steps:
         """Column by column. Without weights the first three are one array, combined once."""
         cases = combine(self.cases, other.cases)
-        rest = [
-            cases if mine is self.cases else None if mine is None else combine(mine, theirs)
-            for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
-        ]
-        return Steps(*rest)  # type: ignore[arg-type]
+
+        def column(mine: Floats, theirs: Floats) -> Floats:
+            return cases if mine is self.cases else combine(mine, theirs)
+
+        def money(mine: Floats | None, theirs: Floats | None) -> Floats | None:
+            return None if mine is None or theirs is None else combine(mine, theirs)
+
+        return Steps(
+            cases,
+            column(self.weight, other.weight),
+            column(self.squares, other.squares),
+            money(self.amount, other.amount),
+            money(self.amount_squares, other.amount_squares),
+        )
 
 
 @dataclass(frozen=True)
@@ -84,6 +94,11 @@ class Pair:
     among_alerts: Observed
     among_cleared: Observed
     rank_gaps: tuple[RankGap, RankGap] | None  # positives, negatives
+
+    @property
+    def audited(self) -> Observed:
+        """The audited detector's outcomes on these cases."""
+        return Observed(*self.among_alerts.by_class, *self.among_cleared.by_class)
 
 
 @dataclass(frozen=True)
@@ -149,3 +164,13 @@ class Tally:
     segments: Mapping[str, Mapping[str, Observed]]
     trend: tuple[Stretch, ...]
     workload: tuple[Stretch, ...]  # by the period in which capacity is stated
+
+    def is_second_stage(self, position: int) -> bool:
+        """Whether a detector saw few of the cleared cases, and a far larger share of the alerts."""
+        pair = self.detectors[position].pair
+        if pair is None:
+            return False
+        audited = self.detectors[0].observed.weighted
+        of_cleared = ratio(pair.among_cleared.weighted.cases, audited.cleared)
+        of_alerts = ratio(pair.among_alerts.weighted.cases, audited.alerts) or 0.0
+        return of_cleared is not None and of_cleared <= of_alerts / 2

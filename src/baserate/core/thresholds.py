@@ -1,6 +1,6 @@
 """The thresholds a manager could choose among, and what the choice is sensitive to."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from baserate.core.curve import Curve, best_threshold, loosest, lowest, short_th
 from baserate.core.detectors import DetectorAudit
 from baserate.core.holdout import held_out_saving
 from baserate.core.options import Option, option
+from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import SLACK, Setting
 from baserate.core.tally import ScoreTally
 from baserate.core.uncertainty import HANDFUL
@@ -30,8 +31,8 @@ class MoreCapacity:
 class Thresholds:
     """`menu` runs from strict to loose and includes today."""
 
-    menu: tuple[Option, ...]
-    best: Option | None
+    menu: tuple[Option, ...] = field(metadata=REPORT_ONLY)
+    best: Option | None = field(metadata=REPORT_ONLY)
     about_as_cheap: tuple[float, float] | None
     more_capacity: MoreCapacity | None
 
@@ -51,8 +52,7 @@ def threshold_menu(
         rates = (curve.sensitivity[index], curve.false_positive_rate[index])
         return bool(np.allclose(rates, tuple(vars(today.outcome.point).values()), SLACK, 0))
 
-    chooses = setting.costs or setting.stated_target or setting.capacity or not today.meets_limits
-    chosen = best_threshold(curve) if chooses else None
+    chosen = best_threshold(curve) if setting.has_goal or not today.meets_limits else None
     best = None
     if chosen is not None and not is_today(chosen):
         saving = held_out_saving(scores, setting)
@@ -74,14 +74,14 @@ def threshold_menu(
     )
 
 
-def pick_threshold(curve: Curve, scores: ScoreTally, alerts: float | None) -> float:
+def pick_threshold(curve: Curve, scores: ScoreTally, alerts: float) -> float:
     """The threshold to audit when none is given.
 
     With nothing to choose by, it raises as many `alerts` as the audited detector. When nothing
     meets the target or the capacity, it is the nearest miss.
     """
     setting = curve.setting
-    if setting.costs or setting.stated_target or setting.capacity or alerts is None:
+    if setting.has_goal:
         index = best_threshold(curve)
     else:
         index = int(np.abs(curve.alerts - alerts).argmin())

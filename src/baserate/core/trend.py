@@ -1,13 +1,14 @@
 """The rates period by period, and how often the team was swamped."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from baserate.core import calendar, judging
 from baserate.core.change import Change, Reading, compare_readings
 from baserate.core.inputs import TrendPeriod
 from baserate.core.observed import Mass, Observed
+from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import Setting
 from baserate.core.slices import Slice, slice_fields
 from baserate.core.tally import Stretch, Tally
@@ -23,6 +24,7 @@ class TrendPoint(Slice):
     base_rate_interval: Interval | None
     alerts: float
     alerts_interval: Interval
+    unknown: tuple[str, ...] = field(metadata=REPORT_ONLY)  # the pace, if the data is a sample
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,9 @@ class Workload:
     busiest: float
 
 
-def trend_of(tally: Tally, setting: Setting, period: TrendPeriod) -> tuple[TrendPoint, ...]:
+def trend_of(
+    tally: Tally, setting: Setting, period: TrendPeriod, volume_known: bool
+) -> tuple[TrendPoint, ...]:
     points = []
     for stretch, observed, all_alerts in _restated(tally.trend, tally, setting):
         known = stretch.misses_known
@@ -48,15 +52,17 @@ def trend_of(tally: Tally, setting: Setting, period: TrendPeriod) -> tuple[Trend
                 base_rate_interval=observed.base_rate.interval() if known else None,
                 alerts=alerts.weight,
                 alerts_interval=total_interval(alerts.weight, alerts.squares),
+                unknown=() if volume_known else ("alerts", "alerts_interval"),
             )
         )
     return tuple(points)
 
 
 def latest_change(trend: Sequence[TrendPoint]) -> Change | None:
-    """Between the last two complete periods, or the last two there are."""
-    complete = [point for point in trend if point.complete]
-    points = complete if len(complete) >= 2 else trend
+    """Between the last two complete periods with labels, or the last two there are."""
+    labelled = [p for p in trend if p.precision is not None or p.base_rate is not None]
+    complete = [point for point in labelled if point.complete]
+    points = complete if len(complete) >= 2 else labelled
     if len(points) < 2:
         return None
     before, after = (

@@ -35,14 +35,20 @@ class Share:
         return (1 - self._tilted(self.hits / self.cases)) ** 2 * (1 / self.hits + 1 / self.others)
 
     def interval(self, z: float = Z95) -> Interval | None:
-        """Wilson's (1927) score interval."""
+        """Wilson's (1927) score interval, with a continuity correction if it is tilted.
+
+        One heavy case moves a tilted share so far that the plain interval would often miss.
+        """
         if not self.cases:
             return None
-        centre = self.hits + z * z / 2
-        spread = z * math.sqrt(self.hits * self.others / self.cases + z * z / 4)
-        low = (centre - spread) / (self.cases + z * z) if self.hits else 0.0
-        high = (centre + spread) / (self.cases + z * z) if self.others else 1.0
+        half = 0.0 if math.isclose(self.tilt, 1) else 0.5
+        low = self._wilson_end(self.hits - half, -z) if self.hits > half else 0.0
+        high = self._wilson_end(self.hits + half, z) if self.others > half else 1.0
         return self._tilted(max(low, 0.0)), self._tilted(min(high, 1.0))
+
+    def _wilson_end(self, hits: float, z: float) -> float:
+        spread = math.sqrt(hits * max(self.cases - hits, 0.0) / self.cases + z * z / 4)
+        return (hits + z * z / 2 + z * spread) / (self.cases + z * z)
 
     def _tilted(self, share: float) -> float:
         return share * self.tilt / (share * self.tilt + (1 - share))

@@ -8,9 +8,10 @@ from baserate.data.cells import Cells
 from baserate.errors import refusal
 
 _BLANKS_ALLOWED = 0.01
+_NEARLY = 1 - 1e-9  # some variance is always left
 
 
-def check_labels(source: DataSource, cells: Cells, flags_known: bool) -> None:
+def check_labels(source: DataSource, cells: Cells) -> None:
     """Refuse labels that cannot be read without guessing."""
     labelled, alerts, cleared = cells.labelled, cells.alerts.cases, cells.cleared.cases
     blank_alerts, blank_cleared = cells.blank_alerts.cases, cells.blank_cleared.cases
@@ -35,22 +36,17 @@ def check_labels(source: DataSource, cells: Cells, flags_known: bool) -> None:
     only_complaints = labelled.missed.cases and not labelled.left_alone.cases and blank_cleared
     if source.unlabelled == "sampled" and only_complaints:
         raise refusal(
-            f"unlabelled: every labelled unflagged case ({labelled.missed.cases:,.0f}) is positive, "
-            "so they look like complaints and not a random sample. If nobody complained about "
-            "the rest, write `unlabelled: negative`.",
+            f"unlabelled: every labelled unflagged case ({labelled.missed.cases:,.0f}) is "
+            "positive, so they look like complaints and not a random sample. If nobody "
+            "complained about the rest, write `unlabelled: negative`.",
             "data",
             "unlabelled",
         )
     list_alone = source.positives and not source.label
-    if (
-        list_alone
-        and flags_known
-        and alerts
-        and labelled.missed.cases
-        and not labelled.caught.cases
-    ):
+    caught, missed = labelled.caught.cases, labelled.missed.cases
+    if list_alone and alerts and missed and not caught:
         raise refusal(
-            f"positives: the list holds {labelled.missed.cases:,.0f} of the cases but not one of the "
+            f"positives: the list holds {missed:,.0f} of the cases but not one of the "
             f"{alerts:,.0f} alerts. A blocked case never charges back, so every catch would count "
             "as a false alarm. Add the review team's verdicts as `label`, or add the confirmed "
             "alerts to the list.",
@@ -77,6 +73,13 @@ def _stratum(everyone: Mass, events: Mass, non_events: Mass) -> tuple[float, lis
     if not labelled.weight:
         return 0.0, [events, non_events]
     factor = everyone.weight / labelled.weight
-    known = max(labelled.squares / labelled.weight**2 - everyone.squares / everyone.weight**2, 0.0)
-    scaled = (events.scaled(factor), non_events.scaled(factor))
-    return factor, [replace(mass, settled=mass.weight**2 * known) for mass in scaled]
+    scaled = [events.scaled(factor), non_events.scaled(factor)]
+    seen, all_ = (mass.weight**2 / mass.squares for mass in (labelled, everyone))
+    if not 1.5 < seen < all_:
+        return factor, scaled
+    # Over pairs of distinct cases, so that many small strata do not understate the variance.
+    known = (1 - seen / all_) / (seen - 1)
+    return factor, [
+        replace(mass, settled=min((mass.weight**2 - mass.squares) * known, mass.squares * _NEARLY))
+        for mass in scaled
+    ]

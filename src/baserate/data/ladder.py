@@ -18,11 +18,11 @@ class Ladder:
         self.cuts = cuts
         self._next_cut = np.append(cuts, cuts.dtype.type(np.nan))
         # Bit patterns run away from zero on both sides, with the negative half stored last.
-        held = np.bincount(_bucket(cuts), minlength=_BUCKETS)
-        positive, negative = held[: _BUCKETS // 2], held[_BUCKETS // 2 :]
-        below_zero = np.cumsum(negative[::-1])[::-1]
-        self._cuts_below = np.concatenate(
-            [np.cumsum(positive) - positive + below_zero[0], below_zero - negative]
+        buckets, half = np.sort(_bucket(cuts)), _BUCKETS // 2
+        positive, negative = buckets[buckets < half], buckets[buckets >= half]
+        self._cuts_below = np.repeat(
+            np.r_[len(negative) : len(cuts) + 1, len(negative) : -1 : -1],
+            np.r_[np.diff(np.r_[-1, positive, half - 1]), np.diff(np.r_[half, negative, _BUCKETS])],
         )
 
     def place(self, scores: Scores) -> tuple[Indices, Indices]:

@@ -54,10 +54,10 @@ def scope_of(scenario: Scenario, source: DataSource, survey: Survey) -> Scope:
     if source.time:
         days = [slots.day(slot) for slot in daily.filled() if slot != UNDATED]
         timeline = timeline_of(scenario, source, days)
-        first, last = slots.slot(timeline.dates.first), slots.slot(timeline.dates.last)
-        window = (UNDATED if timeline.keeps_undated else first, last)
-        mature = slots.slot(min(timeline.last, timeline.dates.mature_until or date.max))
-        window = (window[0], min(window[1], mature))
+        dates = timeline.dates
+        _, mature = slots.between(timeline.first, dates.mature_until or date.max)
+        first, last = slots.between(dates.first, dates.last)
+        window = (UNDATED if timeline.keeps_undated else first, min(last, mature))
     cells = daily.cells(*window)
     sampled = source.unlabelled == "sampled" and cells.cleared.cases > cells.blank_cleared.cases
     misses_known = (
@@ -78,7 +78,7 @@ def scope_of(scenario: Scenario, source: DataSource, survey: Survey) -> Scope:
         misses_known=misses_known,
         dates=timeline.dates if timeline else None,
         trend=_stretches(source, survey, timeline, source.trend, mature, misses_known),
-        workload=_stretches(source, survey, timeline, by_capacity, mature, None),
+        workload=_stretches(source, survey, timeline, by_capacity, mature, misses_known),
         no_date=round(no_date),
         pending=round(pending),
         outside_window=round(daily.cells(UNDATED, mature).cases - no_date - cells.cases),
@@ -94,9 +94,7 @@ def _strata(
     """The runs of slots within which review was random: each period of the trend, if any."""
     if not (timeline and source.trend):
         return [window]
-    runs = [
-        (slots.slot(span.first), slots.slot(span.last)) for span in timeline.spans(source.trend)
-    ]
+    runs = [slots.between(span.first, span.last) for span in timeline.spans(source.trend)]
     clipped = [(max(a, window[0]), min(b, window[1])) for a, b in [(UNDATED, UNDATED), *runs]]
     return [(first, last) for first, last in clipped if first <= last]
 
@@ -123,21 +121,27 @@ def _stretches(
     timeline: Timeline | None,
     period: TrendPeriod | None,
     mature: int,
-    misses_known: bool | None,
+    misses_known: bool,
 ) -> tuple[Stretch, ...]:
-    """The mature periods that hold cases. With `misses_known` None, only alerts are wanted."""
+    """The mature periods that hold cases."""
     stretches = []
     for span in timeline.spans(period) if timeline and period else ():
-        first, last = survey.slots.slot(span.first), min(survey.slots.slot(span.last), mature)
-        cells = survey.daily.cells(first, last).read_as(source.unlabelled)
-        observed, unchecked, known = cells.labelled, cells.blank_alerts, bool(misses_known)
-        if source.unlabelled in ("sampled", "unknown") and misses_known is not None:
-            observed, (unflagged, flagged) = scale_up(cells, known)
-            known = known and bool(unflagged or not cells.cleared.cases)
-            known = known and bool(flagged or not cells.alerts.cases)
-            unchecked = Mass() if flagged else unchecked
+        first, last = survey.slots.between(span.first, span.last)
+        cells = survey.daily.cells(first, min(last, mature)).read_as(source.unlabelled)
         if cells.cases:
-            stretches.append(
-                Stretch(span.start, span.end, span.first, span.last, observed, unchecked, known)
-            )
+            corrected = _corrected(cells, source, misses_known)
+            stretches.append(Stretch(span.start, span.end, span.first, span.last, *corrected))
     return tuple(stretches)
+
+
+def _corrected(cells: Cells, source: DataSource, misses_known: bool) -> tuple[Observed, Mass, bool]:
+    """One period's outcomes, the alerts that no label stands for, and whether misses are known."""
+    observed, unchecked = cells.labelled, cells.blank_alerts
+    alerts_lack_labels = cells.alerts.cases == unchecked.cases > 0
+    cleared_lack_labels = cells.cleared.cases == cells.blank_cleared.cases > 0
+    if source.unlabelled == "unknown" and cells.blank_cleared.cases:
+        misses_known = False
+    if source.unlabelled in ("sampled", "unknown"):
+        observed, _ = scale_up(cells, misses_known)
+        unchecked = unchecked if alerts_lack_labels else Mass()
+    return observed, unchecked, misses_known and not (alerts_lack_labels or cleared_lack_labels)

@@ -1,12 +1,13 @@
 """Batches to a tally, in two passes: the positives and the totals, then everything else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from baserate.core.bayes import expected_counts
 from baserate.core.curve import curve_of
 from baserate.core.inputs import Columns, DataSource, Scenario
 from baserate.core.observed import Observed
-from baserate.core.setting import setting_of
+from baserate.core.setting import among_alerts, setting_of
 from baserate.core.tally import DetectorTally, Rows, Tally
 from baserate.core.thresholds import pick_threshold
 from baserate.data.batch import BLANK, NO, YES, Batch
@@ -17,7 +18,7 @@ from baserate.data.pairs import PairCounter
 from baserate.data.reading.cases import Cases
 from baserate.data.scope import Scope, scope_of
 from baserate.data.scores import ScoreCounter
-from baserate.data.survey import survey
+from baserate.data.survey import Survey, survey
 from baserate.data.timeline import Slots
 from baserate.errors import refusal
 
@@ -36,21 +37,27 @@ def tally_cases(scenario: Scenario, source: DataSource, cases: Cases) -> Tally:
     if not waiting:
         return tally
     # Only now can a missing threshold be picked, and the flags it gives need a tally of their own.
-    setting = setting_of(scenario, tally)
-    observed = tally.detectors[0].observed
-    factors = observed.class_factors(setting.population, setting.base_rate)
-    alerts = None if 0 in waiting else observed.reweighted(*factors).weighted.alerts
     for position in waiting:
-        scores = tally.detectors[position].scores
-        if scores and scores.positives.cases.any():
-            curve = curve_of(scores.positives, scores.negatives, setting)
-            threshold = pick_threshold(curve, scores, alerts)
-            detectors[position] = replace(detectors[position], threshold=threshold)
+        threshold = _pick(scenario, tally, position)
+        detectors[position] = replace(detectors[position], threshold=threshold)
     return _tally(scenario, source, cases, detectors, slots)
 
 
 def _needs_threshold(columns: Columns) -> bool:
     return columns.flag is None and columns.threshold is None
+
+
+def _pick(scenario: Scenario, tally: Tally, position: int) -> float | None:
+    scores, audited = tally.detectors[position].scores, tally.detectors[0].observed
+    if not (scores and scores.positives.cases.any() and tally.misses_known):
+        return None
+    setting = setting_of(scenario, tally)
+    alerts = expected_counts(setting.population, setting.base_rate, audited.point).alerts
+    if tally.is_second_stage(position):
+        if not audited.caught.cases:
+            return None
+        setting = among_alerts(setting, audited)
+    return pick_threshold(curve_of(scores.positives, scores.negatives, setting), scores, alerts)
 
 
 def _tally(
@@ -66,54 +73,15 @@ def _tally(
         return (decide(batch, columns) for batch in cases.batches())
 
     surveyed = survey(batches, slots, weighted=source.weight is not None)
-    if not surveyed.daily.filled():
-        name = columns[0].score or columns[0].flag
-        message = f'the column "{name}" is blank in every row, so there is nothing to audit.'
-        raise refusal(
-            f"{message} Name the column that holds the detector's output.", "detectors", 0
-        )
+    _check_any_cases(surveyed, source, columns[0])
     scope = scope_of(scenario, source, surveyed)
-    check_labels(source, scope.cells, flags_known=not _needs_threshold(columns[0]))
+    check_labels(source, scope.cells)
     _check_base_rate(scenario, scope)
-
-    positives = scope.audited(surveyed.positives)
-    audited = ScoreCounter(0, columns[0].lower_is_riskier, positives) if columns[0].score else None
-    rivals = [
-        PairCounter(at, columns, positives, audited, surveyed.has_gaps[at])
-        for at in range(1, len(columns))
-    ]
-    segments = [
-        CellCounter(len(names), positives.weight is not None) for names in cases.segment_names
-    ]
-    for batch in batches() if audited or rivals or segments else ():
-        batch = scope.audited(batch.where(flags_of(batch, 0) != BLANK))
-        for counter, codes in zip(segments, batch.segments, strict=True):
-            counter.add(codes, batch)
-        is_negative = batch.label != YES if source.unlabelled == "negative" else batch.label == NO
-        negatives = replace(batch, amount=None, day=None, segments=()).where(is_negative)
-        placed = audited.add_negatives(negatives) if audited else None
-        for rival in rivals:
-            rival.add_negatives(negatives, placed)
-
-    first = DetectorTally(
-        observed=scope.observed,
-        threshold=None if columns[0].flag else columns[0].threshold,
-        scores=audited.finish() if audited else None,
-    )
-    left_out = scope.no_date + scope.pending + scope.outside_window + surveyed.no_score
+    sizes = [len(names) for names in cases.segment_names]
+    tallied, segments = _second_pass(batches, columns, sizes, source, surveyed, scope)
     return Tally(
-        detectors=dict(zip(detectors, [first, *(rival.finish() for rival in rivals)], strict=True)),
-        rows=Rows(
-            read=round(scope.cells.cases) + left_out,
-            no_score=surveyed.no_score,
-            no_date=scope.no_date,
-            pending=scope.pending,
-            outside_window=scope.outside_window,
-            unlabelled=round(scope.cells.blanks.cases),
-            audited=round(scope.observed.counts.cases),
-            listed_ids=cases.listed_ids,
-            unmatched_ids=cases.unmatched_ids,
-        ),
+        detectors=dict(zip(detectors, tallied, strict=True)),
+        rows=_rows(cases, surveyed, scope),
         weight=scope.observed.weighted.cases,
         misses_known=scope.misses_known,
         unflagged=scope.cells.cleared.weight,
@@ -129,6 +97,54 @@ def _tally(
     )
 
 
+def _second_pass(
+    batches: Callable[[], Iterator[Batch]],
+    columns: Sequence[Columns],
+    segment_sizes: Sequence[int],
+    source: DataSource,
+    surveyed: Survey,
+    scope: Scope,
+) -> tuple[list[DetectorTally], list[CellCounter]]:
+    """Stream the negatives past the positives' scores, and count the segments."""
+    positives = scope.audited(surveyed.positives)
+    audited = ScoreCounter(0, columns[0].lower_is_riskier, positives) if columns[0].score else None
+    rivals = [
+        PairCounter(at, columns, positives, audited, surveyed.has_gaps[at])
+        for at in range(1, len(columns))
+    ]
+    segments = [CellCounter(size, positives.weight is not None) for size in segment_sizes]
+    for batch in batches() if audited or rivals or segments else ():
+        batch = scope.audited(batch.where(flags_of(batch, 0) != BLANK))
+        for counter, codes in zip(segments, batch.segments, strict=True):
+            counter.add(codes, batch)
+        is_negative = batch.label != YES if source.unlabelled == "negative" else batch.label == NO
+        negatives = replace(batch, amount=None, day=None, segments=()).where(is_negative)
+        placed = audited.add_negatives(negatives) if audited else None
+        for rival in rivals:
+            rival.add_negatives(negatives, placed)
+    first = DetectorTally(
+        observed=scope.observed,
+        threshold=None if columns[0].flag else columns[0].threshold,
+        scores=audited.finish() if audited else None,
+    )
+    return [first, *(rival.finish() for rival in rivals)], segments
+
+
+def _rows(cases: Cases, surveyed: Survey, scope: Scope) -> Rows:
+    left_out = scope.no_date + scope.pending + scope.outside_window + surveyed.no_score
+    return Rows(
+        read=round(scope.cells.cases) + left_out,
+        no_score=surveyed.no_score,
+        no_date=scope.no_date,
+        pending=scope.pending,
+        outside_window=scope.outside_window,
+        unlabelled=round(scope.cells.blanks.cases),
+        audited=round(scope.observed.counts.cases),
+        listed_ids=cases.listed_ids,
+        unmatched_ids=cases.unmatched_ids,
+    )
+
+
 def _by_value(
     counter: CellCounter, names: Sequence[str], source: DataSource, scope: Scope
 ) -> dict[str, Observed]:
@@ -141,6 +157,24 @@ def _by_value(
         if observed.weighted.cases:
             by_value[names[code]] = observed
     return by_value
+
+
+def _check_any_cases(surveyed: Survey, source: DataSource, audited: Columns) -> None:
+    if surveyed.daily.filled():
+        return
+    if not surveyed.no_score:
+        raise refusal(
+            f'count: the column "{source.count}" is 0 in every row, so there is nothing to audit. '
+            "Name the column that says how many cases a row stands for.",
+            "data",
+            "count",
+        )
+    raise refusal(
+        f'the column "{audited.score or audited.flag}" is blank in every row, so there is nothing '
+        "to audit. Name the column that holds the detector's output.",
+        "detectors",
+        0,
+    )
 
 
 def _check_base_rate(scenario: Scenario, scope: Scope) -> None:

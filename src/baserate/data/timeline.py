@@ -57,9 +57,10 @@ class Slots:
     def day(self, slot: int) -> date:
         return date.fromordinal(_EPOCH + self.first + slot - 1)
 
-    def slot(self, day: date) -> int:
-        """Days outside the data fall on its nearest end."""
-        return min(max(day.toordinal() - _EPOCH - self.first + 1, 1), self.days)
+    def between(self, first: date, last: date) -> tuple[int, int]:
+        """The first and last slot of these days; an empty run if the data has none of them."""
+        before = _EPOCH + self.first - 1
+        return max(first.toordinal() - before, 1), min(max(last.toordinal() - before, 0), self.days)
 
 
 @dataclass(frozen=True)
@@ -120,14 +121,22 @@ def timeline_of(scenario: Scenario, source: DataSource, days: list[date]) -> Tim
 
 
 def _aggregated_by(days: list[date], periods: Iterable[str | None]) -> TrendPeriod | None:
-    """A table grouped by month has one date a month, and each stands for its whole month."""
-    units: tuple[TrendPeriod, ...] = ("week", "month", "quarter", "year")
+    """A table grouped by month has one date a month, and each stands for its whole month.
+
+    Evenly placed dates show that if they fill three periods in a row, or if the scenario names
+    that period.
+    """
+    if len(days) < 2:
+        return None
+    month_ends = all(day == calendar.period_around(day, "month")[1] for day in days)
+    monthly = month_ends or len({day.day for day in days}) == 1
+    units: list[TrendPeriod] = ["month", "quarter", "year"] if monthly else []
+    units += ["week"] if len({day.weekday() for day in days}) == 1 else []
+    units = [u for u in units if len({calendar.period_around(d, u) for d in days}) == len(days)]
     for unit in units:
-        if unit in periods and 1 < len(days) == len(
-            {calendar.period_around(d, unit) for d in days}
-        ):
+        if 2 < len(days) == len(list(calendar.periods_between(days[0], days[-1], unit))):
             return unit
-    return None
+    return next((unit for unit in units if unit in periods), None)
 
 
 def _window(source: DataSource, mature: list[date], first: date, last: date) -> tuple[date, date]:

@@ -1,0 +1,116 @@
+"""Each study repeats one audit on fresh data, and counts how often it says something."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from tests.simulations.world import DESIGNS, World
+
+_SEED = 1927
+_WORLD = World()
+
+
+@dataclass(frozen=True)
+class Study:
+    """Each of the trial's answers should be true in between `least` and `most` of the runs."""
+
+    topic: str
+    case: str
+    design: str
+    trial: Callable
+    least: float = 0.0
+    most: float = 1.0
+
+    def shares(self, runs):
+        random, counts = np.random.default_rng(_SEED), Counter()
+        for _ in range(runs):
+            counts.update({key: int(true) for key, true in self.trial(random, self.design).items()})
+        return {key: count / runs for key, count in counts.items()}
+
+
+def coverage(world, random, design):
+    intervals = world.audit(random, world.cases(random), design).detectors[0].intervals
+    ranges = {name: getattr(intervals, name) or (1, 0) for name in world.truth}
+    return {name: low <= world.truth[name] <= high for name, (low, high) in ranges.items()}
+
+
+def _change(before, after, random, design):
+    months = [
+        world.cases(random).with_columns(day=date(2026, month, 1))
+        for month, world in ((3, before), (4, after))
+    ]
+    data = {"time": "day", "trend": "month"}
+    return before.audit(random, pl.concat(months), design, scored=False, data=data).change
+
+
+def false_change(world, random, design):
+    change = _change(world, world, random, design)
+    return {"announced": change.precision_moved or change.sensitivity_fell}
+
+
+def planted_causes(random, design):
+    world = World(events=3000)
+    # The same evidence for events, with the cut and the non-events' distance from it moved.
+    planted = {
+        "base_rate": replace(world, events=1500, base_rate=0.0025),
+        "sensitivity": replace(world, separation=1.9),
+        "false_positive_rate": replace(world, separation=2.5, cut=1.9),
+    }
+    return {
+        cause: _change(world, after, random, design).main_cause == cause
+        for cause, after in planted.items()
+    }
+
+
+def odd_segment(groups, random, design):
+    world = World(events=1000)
+    cases = world.cases(random, groups).with_columns(pl.col("group").cast(pl.String))
+    audit = world.audit(random, cases, design, scored=False, data={"segments": "group"})
+    return {"announced": any(segment.differs for segment in audit.segments["group"].values())}
+
+
+def needless_advice(world, random, design):
+    """The prices make today's threshold the best, and the scores are true probabilities."""
+    costs = {"false_alarm": 1, "miss": (1 - world.threshold) / world.threshold}
+    audit = world.audit(random, world.cases(random), design, costs=costs)
+    return {
+        "new threshold": audit.recommendation.kind == "threshold",
+        "miscalibrated": audit.detectors[0].calibration.verdict not in ("yes", "too_few"),
+    }
+
+
+def needed_advice(random, design):
+    """Today's threshold is far too strict, and the scores are three times too low."""
+    world = World(events=1000, cut=3.4)
+    cases = world.cases(random).with_columns(pl.col("score") / 3)
+    detectors = [{"score": "score", "flag": "flag"}]
+    costs = {"false_alarm": 1, "miss": 40}
+    audit = world.audit(random, cases, design, costs=costs, detectors=detectors)
+    return {
+        "new threshold": audit.recommendation.kind == "threshold",
+        "miscalibrated": audit.detectors[0].calibration.verdict == "too_low",
+    }
+
+
+def _studies():
+    few, strict = World(events=30), World(events=100, cut=3.4)
+    sizes = {"30 events": few, "300 events": _WORLD}
+    for design in DESIGNS:
+        for case, world in {**sizes, "100 events, strict": strict}.items():
+            yield Study("Coverage", case, design, partial(coverage, world), least=0.93)
+        for case, world in sizes.items():
+            yield Study("No change", case, design, partial(false_change, world), most=0.05)
+            yield Study("No fault", case, design, partial(needless_advice, world), most=0.05)
+        for groups in (5, 200):
+            trial = partial(odd_segment, groups)
+            yield Study("No odd segment", f"{groups} segments", design, trial, most=0.05)
+        yield Study("Planted cause", "3,000 events", design, planted_causes, least=0.9)
+        yield Study("Planted fault", "1,000 events", design, needed_advice, least=0.9)
+
+
+STUDIES = tuple(_studies())
