@@ -1,9 +1,11 @@
-"""Fixtures for any test: system programs, and a browser."""
+"""Fixtures for any test: system programs, a browser, a user's folder and a mail server."""
 
 import os
 import shutil
 
 import pytest
+
+pytest.register_assert_rewrite("tests.project")
 
 
 @pytest.fixture(scope="session")
@@ -29,3 +31,20 @@ def browser(program):
         chromium = playwright.chromium.launch(executable_path=path)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def project(tmp_path):
+    from tests.project import Project
+
+    return Project.at(tmp_path / "project")
+
+
+@pytest.fixture
+def smtp(project, tmp_path):
+    """A real server on loopback, which the project's commands are set to use."""
+    from tests.publish.smtp_server import mail_server
+
+    with mail_server(tmp_path) as server:
+        project.environ |= server.environ
+        yield server

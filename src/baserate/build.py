@@ -16,7 +16,7 @@ from typing import Any
 from baserate.core.audit import Audit, run_audit
 from baserate.core.editions import as_edition, changed_since, figures_of
 from baserate.core.inputs import Scenario
-from baserate.errors import BaserateError, refusal
+from baserate.errors import BaserateError
 from baserate.job import Job, Result, Sending
 from baserate.pool import cores, prepared_aside
 from baserate.progress import Progress, reading
@@ -68,8 +68,6 @@ def audit_of(
     loaded = load(source, table_given=table is not None)
     scenario, data = loaded.scenario, loaded.scenario.data
     if data is None:
-        if table is not None:
-            raise refusal("a table was given, but the scenario has no `data` to name its columns.")
         return run_audit(scenario, None, today)
 
     from baserate.data.reading.cases import read_cases

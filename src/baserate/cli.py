@@ -157,7 +157,7 @@ def init(data: Path | None) -> None:
     task = "Confirm its guesses" if data else "Put in your figures"
     say(f"Wrote {path}. {task}, then run: baserate build")
     for line in text.splitlines():
-        if "# needed" in line:
+        if "...   # needed:" in line:
             say(f"  {line.strip(' #')}")
 
 
@@ -177,7 +177,8 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # A run is short and frees little, so collecting garbage often, or at exit, is time lost.
     gc.set_threshold(200_000, 20, 20)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads gains nothing here
+    os.environ.pop("MPLBACKEND", None)  # matplotlib will not load if it names one that is absent
     try:
         commands(prog_name="baserate")
     except Exception as error:

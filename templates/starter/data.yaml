@@ -1,14 +1,16 @@
 {% autoescape false %}
-{%- macro names(items) %}[{{ items|map("quoted")|join(", ") }}]{% endmacro -%}
+{#- Names match whatever their spacing. YAML refuses some characters unless they are escaped. #}
+{%- macro typed(text) %}{% set line = text.split()|join(" ") %}{{ line|quoted if line.isprintable() else line|tojson }}{% endmacro %}
+{%- macro names(items) %}[{% for item in items %}{{ typed(item) }}{{ ", " if not loop.last }}{% endfor %}]{% endmacro -%}
 # Proposed from the file's columns. Confirm each line, then run `baserate build`.
-# Columns: {{ proposal.columns[:60]|map("quoted")|join(", ") }}
-title: {{ title|quoted }}
+# Columns: {{ names(proposal.columns[:60]) }}
+title: {{ typed(title) }}
 domain: generic   # or fraud, medical, spam, security, defect, churn, moderation
 
 data:
   path: {{ path|quoted }}
 % if proposal.label
-  label: {{ proposal.label|quoted }}   # what each case turned out to be
+  label: {{ typed(proposal.label) }}   # what each case turned out to be
 % else
   # label: ...   # needed: the column that says what each case turned out to be
 % endif
@@ -16,13 +18,13 @@ data:
   # positive: ...   # needed: which of {{ names(proposal.label_values) }} is the event
 % endif
 % for key, why in [("count", "each row stands for this many cases"), ("weight", "each row was sampled with probability 1/weight"), ("id", "for joining a list of `positives`")] if proposal[key]
-  {{ "# " if key != "count" }}{{ key }}: {{ proposal[key]|quoted }}   # {{ why }}
+  {{ "# " if key != "count" }}{{ key }}: {{ typed(proposal[key]) }}   # {{ why }}
 % endfor
 % if proposal.amount
-  amount: {{ proposal.amount|quoted }}
+  amount: {{ typed(proposal.amount) }}
 % endif
 % if proposal.time
-  time: {{ proposal.time|quoted }}
+  time: {{ typed(proposal.time) }}
   trend: month
   # labels_mature_after: 60 days   # if labels arrive late
 % endif
@@ -31,15 +33,15 @@ data:
 % endif
 
 detectors:
-  - name: {{ (proposal.scores|first or proposal.flag or "Detector")|quoted }}
+  - name: {{ typed(proposal.scores[0] if proposal.scores else proposal.flag or "Detector") }}
 % if proposal.scores
-    score: {{ proposal.scores[0]|quoted }}
+    score: {{ typed(proposal.scores[0]) }}
     # lower_is_riskier: true   # if a low score means high risk
 % elif not proposal.flag
     # score: ...   # needed: the column with the detector's score, or `flag` with its decision
 % endif
 % if proposal.flag
-    flag: {{ proposal.flag|quoted }}   # what the detector actually did
+    flag: {{ typed(proposal.flag) }}   # what the detector actually did
 % if proposal.flag_values
     # flagged: ...   # needed: which of {{ names(proposal.flag_values) }} are alerts
 % endif
@@ -47,7 +49,7 @@ detectors:
     # threshold: ...   # needed: the score at which a case is flagged, unless costs are to pick it
 % endif
 % for score in proposal.scores[1:4]
-  # - {name: {{ score|quoted }}, score: {{ score|quoted }}}   # a rival to compare
+  # - {name: {{ typed(score) }}, score: {{ typed(score) }}}   # a rival to compare
 % endfor
 
 # costs: {false_alarm: 5, miss: {{ "amount" if proposal.amount else 200 }}, currency: USD}

@@ -62,7 +62,8 @@ def test_a_large_logo_is_scaled_down(tmp_path, read, form):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_only_a_self_contained_image_is_a_logo(tmp_path, mistakes, content, says):
+def test_only_a_self_contained_image_is_a_logo(tmp_path, mistakes, monkeypatch, content, says):
+    monkeypatch.setattr("PIL.ImageFile.LOAD_TRUNCATED_IMAGES", True)  # as WeasyPrint leaves it
     (tmp_path / "logo.img").write_bytes(content)
     [message] = mistakes(WITH_LOGO)
     assert message.startswith("a.yaml:3: logo:")

@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 from xml.parsers import expat
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile, ImageOps
 
 from baserate.core.inputs import Logo
 from baserate.scenario.files import read_bytes
@@ -44,6 +44,8 @@ def read_logo(file: Path) -> Logo:
 
 def _raster(content: bytes) -> Logo:
     too_many_pixels = f"it has over {MAX_PIXELS:,} pixels. Export it smaller."
+    # Importing WeasyPrint makes Pillow accept cut-off files, for the whole process.
+    lenient, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
     try:
         with warnings.catch_warnings(action="ignore"):  # of large images and odd EXIF data
             image = Image.open(io.BytesIO(content), formats=("PNG", "JPEG"))
@@ -57,6 +59,8 @@ def _raster(content: bytes) -> Logo:
         raise ValueError(too_many_pixels) from None
     except (OSError, SyntaxError, ValueError):  # Pillow raises all three for damaged files
         raise ValueError(_NOT_AN_IMAGE) from None
+    finally:
+        ImageFile.LOAD_TRUNCATED_IMAGES = lenient
     return Logo(f"image/{form.lower()}", content)
 
 
