@@ -1,5 +1,6 @@
 """Each study repeats one audit on fresh data, and counts how often it says something."""
 
+import zlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,7 +12,6 @@ import polars as pl
 
 from tests.simulations.world import DESIGNS, World
 
-_SEED = 1927
 _WORLD = World()
 
 
@@ -27,7 +27,8 @@ class Study:
     most: float = 1.0
 
     def shares(self, runs):
-        random, counts = np.random.default_rng(_SEED), Counter()
+        seed = zlib.crc32(f"{self.topic} {self.case} {self.design}".encode())
+        random, counts = np.random.default_rng(seed), Counter()
         for _ in range(runs):
             counts.update({key: int(true) for key, true in self.trial(random, self.design).items()})
         return {key: count / runs for key, count in counts.items()}
@@ -35,7 +36,7 @@ class Study:
 
 def coverage(world, random, design):
     intervals = world.audit(random, world.cases(random), design).detectors[0].intervals
-    ranges = {name: getattr(intervals, name) or (1, 0) for name in world.truth}
+    ranges = {name: getattr(intervals, name) or (1, 0) for name in world.truth}  # none: a miss
     return {name: low <= world.truth[name] <= high for name, (low, high) in ranges.items()}
 
 
@@ -55,7 +56,7 @@ def false_change(world, random, design):
 
 def planted_causes(random, design):
     world = World(events=3000)
-    # The same evidence for events, with the cut and the non-events' distance from it moved.
+    # The last moves the cut and the events together, so that only false alarms change.
     planted = {
         "base_rate": replace(world, events=1500, base_rate=0.0025),
         "sensitivity": replace(world, separation=1.9),
@@ -69,7 +70,7 @@ def planted_causes(random, design):
 
 def odd_segment(groups, random, design):
     world = World(events=1000)
-    cases = world.cases(random, groups).with_columns(pl.col("group").cast(pl.String))
+    cases = world.cases(random, groups)
     audit = world.audit(random, cases, design, scored=False, data={"segments": "group"})
     return {"announced": any(segment.differs for segment in audit.segments["group"].values())}
 
@@ -85,8 +86,11 @@ def needless_advice(world, random, design):
 
 
 def needed_advice(random, design):
-    """Today's threshold is far too strict, and the scores are three times too low."""
+    """Today's threshold is far too strict, the scores three times too low, and one group odd."""
     world = World(events=1000, cut=3.4)
+    odd = replace(world, events=600, separation=2.0).cases(random)
+    segments = pl.concat([world.cases(random, 5), odd.with_columns(group=pl.lit(5, pl.Int64))])
+    grouped = world.audit(random, segments, design, scored=False, data={"segments": "group"})
     cases = world.cases(random).with_columns(pl.col("score") / 3)
     detectors = [{"score": "score", "flag": "flag"}]
     costs = {"false_alarm": 1, "miss": 40}
@@ -94,6 +98,7 @@ def needed_advice(random, design):
     return {
         "new threshold": audit.recommendation.kind == "threshold",
         "miscalibrated": audit.detectors[0].calibration.verdict == "too_low",
+        "odd segment": "sensitivity" in grouped.segments["group"]["5"].worse,
     }
 
 

@@ -1,7 +1,6 @@
 """Can the scores be read as probabilities?"""
 
 from dataclasses import dataclass, field, replace
-from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from baserate.core.observed import Mass, share_of
 from baserate.core.serialise import REPORT_ONLY
 from baserate.core.tally import Floats, ProbabilitySums, ScoreTally, Steps
-from baserate.core.uncertainty import HANDFUL, Interval
+from baserate.core.uncertainty import HANDFUL, Interval, p_value_against
 
 # Dense at both ends, where the cases and the alerts are; neighbours merge until each has events.
 BAND_EDGES = (1e-4, 1e-3, 3e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
@@ -118,14 +117,9 @@ def _bands(scores: ScoreTally, promised: Floats, factors: tuple[float, float]) -
     def masses(low: int, high: int) -> tuple[Mass, Mass, float]:
         part = slice(starts[low], starts[high])
         events, non_events = scores.positives.mass(part), scores.negatives.mass(part)
-        # A class that the band lacks was sampled either as a class, or like the other one.
-        if not events.cases:
-            events = replace(events, unseen=max(lightest[0], non_events.unit))
-        if not non_events.cases:
-            non_events = replace(non_events, unseen=max(lightest[1], events.unit))
         return (
-            events.scaled(factors[0]),
-            non_events.scaled(factors[1]),
+            _with_unseen(events, non_events, *lightest).scaled(factors[0]),
+            _with_unseen(non_events, events, *lightest[::-1]).scaled(factors[1]),
             float(promised[part].sum()),
         )
 
@@ -142,8 +136,14 @@ def _bands(scores: ScoreTally, promised: Floats, factors: tuple[float, float]) -
         elif low == 0 or (full and len(spans) < _MOST_BANDS - 1):
             spans.append((low, high))
             high = low
-    z = NormalDist().inv_cdf(1 - 0.025 / len(spans))
-    return tuple(_band(edges[low], edges[high], *masses(low, high), z) for low, high in spans[::-1])
+    level = 0.05 / len(spans)
+    return tuple(_band(edges[a], edges[b], *masses(a, b), level) for a, b in spans[::-1])
+
+
+def _with_unseen(own: Mass, other: Mass, own_lightest: float, other_lightest: float) -> Mass:
+    """Within a band, one class is sampled like the other, but for a factor on the whole class."""
+    like_other = other.unit * own_lightest / (other_lightest or 1.0)
+    return replace(own, unseen=like_other if own.cases else max(like_other, own_lightest))
 
 
 def _lightest(side: Steps) -> float:
@@ -152,18 +152,18 @@ def _lightest(side: Steps) -> float:
 
 
 def _band(
-    low: float, high: float, events: Mass, non_events: Mass, promised: float, z: float
+    low: float, high: float, events: Mass, non_events: Mass, promised: float, level: float
 ) -> Band:
     cases = events.weight + non_events.weight
     share, mean_score = share_of(events, non_events), min(promised / cases, 1.0)
     observed = events.weight / cases
-    least, most = share.interval(z) or (0.0, 1.0)
     claimed_odds, observed_odds = mean_score * (1 - observed), observed * (1 - mean_score)
     lean: Lean | None = None
-    if mean_score > most and claimed_odds > observed_odds * _MATERIAL_ODDS:
-        lean = "too_high"
-    # One event where a fraction was promised is no finding, whatever the approximation says.
-    elif mean_score < least and observed_odds > claimed_odds * _MATERIAL_ODDS and events.cases > 2:
-        lean = "too_low"
+    # However extreme the score, one or two cases against it are no finding.
+    if p_value_against(share, mean_score) < level:
+        if claimed_odds > observed_odds * _MATERIAL_ODDS and non_events.cases > 2:
+            lean = "too_high"
+        elif observed_odds > claimed_odds * _MATERIAL_ODDS and events.cases > 2:
+            lean = "too_low"
     interval = share.interval() or (0.0, 1.0)
     return Band(low, high, mean_score, cases, events.weight, promised, observed, interval, lean)

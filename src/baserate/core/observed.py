@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from baserate.core.point import Counts, OperatingPoint, ratio
-from baserate.core.uncertainty import Share
+from baserate.core.uncertainty import HANDFUL, Share
 
 _MISSED = 2  # its place among the four cells
 
@@ -93,6 +93,14 @@ class Observed:
 
     def without(self, part: "Observed") -> "Observed":
         return Observed(*(a.without(b) for a, b in zip(self.cells, part.cells, strict=True)))
+
+    def as_part_of(self, whole: "Observed") -> "Observed":
+        """A small part may by chance lack the heavy cases that the whole shows there are."""
+        # Its most numerous cell shows whether the part as such was sampled more or less densely.
+        own, overall = self.left_alone, whole.left_alone
+        density = own.unit / overall.unit if own.cases >= HANDFUL else 1.0
+        pairs = zip(self.completed, whole.completed, strict=True)
+        return Observed(*(replace(a, unseen=max(a.unseen, b.unit * density)) for a, b in pairs))
 
     def reweighted(self, events: float, non_events: float) -> "Observed":
         factors = (events, non_events, events, non_events)

@@ -12,6 +12,7 @@ from baserate.core.uncertainty import Z95, Interval, normal_p_value
 # sample keeps it from a low count, so that the figure can be checked against other tools.
 _SYMMETRIC_FROM = 25
 _SYMMETRIC_FROM_IF_CORRECTED = 400
+_MODEL_COUNTS_AS = 100  # cases, against the variance that the sample itself shows
 
 
 def negative_placements(positives: Floats) -> tuple[Floats, Floats]:
@@ -64,14 +65,17 @@ def roc_interval(area: float, variance: float, audited: Observed, corrected: boo
 def _score_interval(area: float, variance: float, events: float, non_events: float) -> Interval:
     """Every area from which the observed one is within noise (after Newcombe, 2006).
 
-    The model's variance is raised to DeLong's where that is larger.
+    The model's variance is raised to DeLong's, or lowered towards it as the cases allow.
     """
 
     def modelled(a: float) -> float:
         shape = (1 - a) / (2 - a) + a / (1 + a)
         return a * (1 - a) * (1 + ((events + non_events) / 2 - 1) * shape) / (events * non_events)
 
-    scale = variance / modelled(area) if modelled(area) < variance < math.inf and area % 1 else 1.0
+    scale = 1.0
+    if 0 < area < 1 and variance < math.inf:
+        seen, cases = variance / modelled(area), min(events, non_events)
+        scale = max(seen, (seen * cases + _MODEL_COUNTS_AS) / (cases + _MODEL_COUNTS_AS))
 
     def end(outside: float) -> float:
         inside = area

@@ -65,11 +65,10 @@ def audit_segments(
     segments, tables, standouts = {}, {}, []
     rows_each = max(_ROWS_IN_ALL // min(len(tally.segments), _COLUMNS_SHOWN), 3)
     for column, by_value in tally.segments.items():
-        restated = {value: by_value[value].reweighted(*factors) for value in sorted(by_value)}
-        whole = sum(restated.values(), Observed())
+        whole = sum((by_value[v] for v in sorted(by_value)), Observed()).reweighted(*factors)
         rows = [
-            _row(column, value, observed, whole, rates, 0.05 / tests)
-            for value, observed in restated.items()
+            _row(column, value, by_value[value].reweighted(*factors), whole, rates, 0.05 / tests)
+            for value in sorted(by_value)
         ]
         segments[column] = {row.value or "": row.segment for row in rows}
         rows.sort(key=lambda row: (not row.segment.worse, -_harm(row)))
@@ -97,7 +96,7 @@ def _row(
     level: float,
     pooled: int = 0,
 ) -> Row:
-    rest = whole.without(observed)
+    observed, rest = observed.as_part_of(whole), whole.without(observed)
     differs: dict[str, Side] = {}
     for rate in rates:
         own, others = getattr(observed, rate), getattr(rest, rate)

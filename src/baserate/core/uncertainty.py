@@ -34,7 +34,7 @@ class Share:
         """The variance of the logarithm of the share. Both sides must hold cases."""
         return (1 - self._tilted(self.hits / self.cases)) ** 2 * (1 / self.hits + 1 / self.others)
 
-    def interval(self, z: float = Z95) -> Interval | None:
+    def interval(self) -> Interval | None:
         """Wilson's (1927) score interval, with a continuity correction if it is tilted.
 
         One heavy case moves a tilted share so far that the plain interval would often miss.
@@ -42,8 +42,8 @@ class Share:
         if not self.cases:
             return None
         half = 0.0 if math.isclose(self.tilt, 1) else 0.5
-        low = self._wilson_end(self.hits - half, -z) if self.hits > half else 0.0
-        high = self._wilson_end(self.hits + half, z) if self.others > half else 1.0
+        low = self._wilson_end(self.hits - half, -Z95) if self.hits > half else 0.0
+        high = self._wilson_end(self.hits + half, Z95) if self.others > half else 1.0
         return self._tilted(max(low, 0.0)), self._tilted(min(high, 1.0))
 
     def _wilson_end(self, hits: float, z: float) -> float:
@@ -95,14 +95,22 @@ def difference_p_value(first: Share, second: Share) -> float:
     if not (first.cases and second.cases and hits and others):
         return 1.0
     fitted = _hits_if_equal(first, second)
-    gap = first.hits - fitted
+    gains = (fitted, second.cases - hits + fitted)
+    return _g_test(first.hits - fitted, gains, (first.cases - fitted, hits - fitted))
+
+
+def p_value_against(share: Share, claimed: float) -> float:
+    """The same test, that a share equals a claimed one."""
+    expected = share.cases * claimed / (claimed + (1 - claimed) * share.tilt)
+    if expected in (0, share.cases):
+        return float(share.hits == expected)
+    return _g_test(share.hits - expected, (expected,), (share.cases - expected,))
+
+
+def _g_test(gap: float, gains: tuple[float, ...], losses: tuple[float, ...]) -> float:
+    """For a table whose cells lie `gap` above these expected counts, and as far below those."""
     shift = math.copysign(max(abs(gap) - 0.5, 0.0), gap)
-    table = [
-        (fitted, shift),
-        (first.cases - fitted, -shift),
-        (hits - fitted, -shift),
-        (second.cases - hits + fitted, shift),
-    ]
+    table = [(cell, shift) for cell in gains] + [(cell, -shift) for cell in losses]
     deviance = 2 * sum(
         (expected + moved) * math.log1p(moved / expected)
         for expected, moved in table

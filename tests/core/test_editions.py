@@ -1,0 +1,73 @@
+"""What changed between two editions, and why."""
+
+import json
+import math
+from datetime import date
+
+import pytest
+
+from baserate.core.editions import as_edition, changed_since, figures_of
+from baserate.core.serialise import digest
+from tests.core.scenarios import MODEL, counted, northpay
+
+BEFORE = (950, 999, 50, 998_001)
+
+
+def stored(audit):
+    return json.loads(json.dumps(figures_of(audit)))
+
+
+def following(earlier, later):
+    return as_edition(later, date(2026, 2, 1), (date(2026, 1, 1), stored(earlier)))
+
+
+@pytest.mark.parametrize(
+    ("after", "cause"),
+    [
+        ((380, 1000, 20, 998_600), "base_rate"),
+        ((600, 999, 400, 998_001), "sensitivity"),
+        ((950, 2000, 50, 997_000), "false_positive_rate"),
+    ],
+)
+def test_a_move_in_precision_splits_exactly_into_its_causes(after, cause):
+    change = following(counted(BEFORE), counted(after)).change
+    assert (change.main_cause, change.moved) == (cause, (cause,))
+    moved = math.log(after[0] / after[1]) - math.log(950 / 999)
+    assert sum(change.log_odds.values()) == pytest.approx(moved)
+
+
+def test_noise_has_no_cause_and_sends_no_mail():
+    before, after = counted(BEFORE), counted((941, 1020, 53, 997_986))
+    assert following(before, after).change.main_cause is None
+    assert not changed_since(after, stored(before))
+
+
+def test_a_fall_in_sensitivity_is_reported_though_precision_held():
+    before, after = counted(BEFORE), counted((760, 799, 240, 998_201))
+    change = following(before, after).change
+    assert (change.main_cause, change.sensitivity_fell) == (None, True)
+    assert changed_since(after, stored(before))
+
+
+def test_a_rate_of_zero_is_blamed_without_a_number():
+    change = following(counted(BEFORE), counted((950, 0, 50, 999_000))).change
+    assert (change.main_cause, change.log_odds) == ("false_positive_rate", None)
+
+
+def test_changed_settings_are_named_and_no_cause_is_blamed():
+    edition = following(counted(BEFORE, base_rate=0.001), counted(BEFORE, base_rate=0.01))
+    assert (edition.settings_changed, edition.change.main_cause) == (("base_rate",), None)
+
+
+def test_stated_rates_have_no_noise_but_a_small_move_sends_no_mail():
+    after = northpay(detectors=[{**MODEL, "false_positive_rate": 0.00101}])
+    assert following(northpay(), after).change.main_cause == "false_positive_rate"
+    assert not changed_since(after, stored(northpay()))
+
+
+def test_a_limit_changing_state_sends_mail():
+    assert changed_since(northpay(limits={"min_precision": 0.6}), stored(northpay()))
+
+
+def test_a_digest_ignores_the_last_digits_and_the_sign_of_zero():
+    assert digest([0.1 + 0.2, -0.0]) == digest([0.3, 0.0]) != digest([0.30001, 0.0])

@@ -1,0 +1,144 @@
+"""The rules by which one option is chosen."""
+
+import pytest
+from pytest import approx
+
+from tests.core.scenarios import counted, northpay
+from tests.data.tables import MODEL, RULES, audit_grouped, grouped
+
+STRICT = ("Strict", 0.9, 0.0001)
+LOOSE = ("Loose", 0.99, 0.002)
+COSTS = {"false_alarm": 5, "miss": 200}
+
+
+def decision(audit):
+    return audit.recommendation.kind, audit.recommendation.reason
+
+
+def test_fewer_false_alarms_can_cost_more():
+    advice = northpay(STRICT).recommendation
+    assert advice.kind == "keep"
+    assert advice.cost_of_reaching_target == approx(5504.5)
+    assert advice.miss_cost_range == (approx(899.1 * 5 / 50), None)
+
+
+def test_an_assumed_second_opinion_is_never_recommended():
+    audit = northpay(costs={"false_alarm": 500, "miss": 2000})
+    assert min(audit.options, key=lambda option: option.worked.cost).assumed
+    assert audit.recommendation.kind == "keep"
+
+
+def test_alerts_beyond_capacity_go_unworked_at_random():
+    audit = northpay(STRICT, capacity=1000)
+    worked = 1000 / 1949
+    assert audit.options[0].worked.cost == approx((1000 - 950 * worked) * 200 + 999 * worked * 5)
+    assert audit.recommendation.name == "Strict"
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({}, ("Loose", "cheapest")),
+        ({"capacity": 1940}, ("Model", "cheapest")),
+        ({"limits": {"min_precision": 0.8}}, ("Strict", "limits")),
+        ({"limits": {"min_precision": 0.999}}, ("Loose", "cheapest")),
+        ({"costs": {"false_alarm": 5, "miss": 0.1}}, (None, "cheapest")),
+        ({"reviewed": {"alerts": 400, "real": 41}}, (None, "contradicted")),
+        ({"costs": None}, (None, "nothing_to_choose_by")),
+        ({"costs": None, "target_precision": 0.4}, ("Model", "most_sensitive")),
+        ({"costs": None, "target_precision": 0.95}, (None, "nothing_qualifies")),
+        ({"costs": None, "capacity": 3000}, ("Loose", "most_sensitive")),
+    ],
+)
+def test_the_choice_among_operating_points(keys, expected):
+    advice = northpay(STRICT, LOOSE, **keys).recommendation
+    assert (advice.name, advice.reason) == expected
+
+
+def test_a_tie_keeps_today():
+    assert decision(northpay(("Same cost", 0.974975, 0.002))) == ("keep", "cheapest")
+
+
+def test_a_least_sensitivity_alone_does_not_call_for_flagging_everything():
+    audit = northpay(LOOSE, ("All", 1, 1), costs=None, limits={"min_sensitivity": 0.98})
+    assert audit.recommendation.name == "Loose"
+    table = grouped("label score", (1, 0.9, 70), (1, 0.4, 25), (1, 0.1, 5), (0, 0.1, 9000))
+    assert audit_grouped(table, limits={"min_sensitivity": 0.9}).recommendation.threshold == 0.4
+
+
+@pytest.mark.parametrize(("times", "kind"), [(1, "keep"), (100, "detector")])
+def test_a_rival_needs_enough_cases_to_prove_its_lead(times, kind):
+    detectors = [[n * times for n in counts] for counts in ((40, 50, 10, 900), (43, 50, 7, 900))]
+    assert counted(*detectors, costs=COSTS).recommendation.kind == kind
+
+
+def test_a_handful_of_events_decides_nothing():
+    assert decision(counted((8, 500, 1, 900), costs=COSTS)) == ("undecided", "too_few_cases")
+
+
+def test_today_is_not_called_cheapest_when_a_rival_with_few_catches_is_cheaper():
+    audit = counted((12, 900, 0, 9000), (9, 0, 3, 9900), costs={"false_alarm": 1, "miss": 100})
+    assert decision(audit) == ("keep", "saving_unproven")
+    assert audit.recommendation.runner_up.name == "B"
+
+
+def test_an_untested_threshold_does_not_stand_in_for_an_unproven_best():
+    table = grouped(
+        "label score",
+        (1, 0.9, 30), (1, 0.4, 2), (1, 0.3, 2), (1, 0.01, 6), (0, 0.9, 20), (0, 0.01, 9000),
+    )  # fmt: skip
+    audit = audit_grouped(table, costs=COSTS)
+    assert sum(option.extra_cost < 0 for option in audit.options) >= 2
+    assert decision(audit) == ("keep", "saving_unproven")
+
+
+@pytest.mark.parametrize(("dropped", "kind"), [(30, "keep"), (3000, "detector")])
+def test_dropping_false_alarms_must_outweigh_the_events_that_may_hide_among_them(dropped, kind):
+    table = grouped(
+        "label score flag",
+        (1, 0.9, 1, 50),
+        (0, 0.9, 1, 20),
+        (0, 0.9, 0, dropped),
+        (0, 0.1, 0, 9000),
+    )
+    assert audit_grouped(table, MODEL, RULES, costs=COSTS).recommendation.kind == kind
+
+
+GRADED = grouped(
+    "label score",
+    (1, 0.9, 300), (1, 0.4, 150), (1, 0.1, 50), (0, 0.9, 100), (0, 0.4, 600), (0, 0.1, 90_000),
+)  # fmt: skip
+
+
+def test_a_clear_saving_survives_being_held_out():
+    advice = audit_grouped(GRADED, costs=COSTS).recommendation
+    assert (advice.kind, advice.threshold) == ("threshold", 0.4)
+    assert advice.saving.estimate == approx(150 * 200 - 600 * 5, rel=0.01)
+
+
+def test_more_capacity_is_valued_when_capacity_binds():
+    more = audit_grouped(GRADED, costs=COSTS, population=91_200, capacity=400).thresholds
+    assert vars(more.more_capacity) == approx(
+        {"alerts": 1150, "extra_alerts": 750, "extra_caught": 150, "saving": 27_000}
+    )
+
+
+@pytest.mark.parametrize(
+    ("keys", "threshold"),
+    [
+        ({"costs": COSTS}, 0.4),
+        ({"target_precision": 0.7}, 0.9),
+        ({"target_precision": 0.99}, 0.9),
+        ({"population": 91_200, "capacity": 1150}, 0.4),
+    ],
+)
+def test_a_missing_threshold_is_picked_by_the_goal(keys, threshold):
+    found = audit_grouped(GRADED, {"score": "score"}, **keys).detectors[0]
+    assert (found.threshold, found.threshold_picked) == (threshold, True)
+
+
+def test_a_rival_is_compared_at_an_equal_number_of_alerts():
+    table = GRADED.with_columns(flag=GRADED["score"] > 0.2)
+    (found,) = audit_grouped(table, RULES, MODEL).comparisons
+    assert (found.alerts, found.caught, found.rival_caught) == approx((1150, 450, 450))
+    assert found.p_value is None
