@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from tests.core.scenarios import counted, northpay
-from tests.data.tables import MODEL, RULES, audit_grouped, grouped
+from tests.data.tables import MODEL, RIVAL, RULES, audit_grouped, grouped
 
 STRICT = ("Strict", 0.9, 0.0001)
 LOOSE = ("Loose", 0.99, 0.002)
@@ -138,7 +138,8 @@ def test_a_missing_threshold_is_picked_by_the_goal(keys, threshold):
 
 
 def test_a_rival_is_compared_at_an_equal_number_of_alerts():
-    table = GRADED.with_columns(flag=GRADED["score"] > 0.2)
-    (found,) = audit_grouped(table, RULES, MODEL).comparisons
-    assert (found.alerts, found.caught, found.rival_caught) == approx((1150, 450, 450))
-    assert found.p_value is None
+    table = GRADED.with_columns(rival=GRADED["score"].clip(0, 0.4))
+    (found,) = audit_grouped(table, MODEL, RIVAL).comparisons
+    # The rival cannot tell its top 1,150 cases apart, so it flags 400 of them at random.
+    assert (found.alerts, found.caught, found.rival_caught) == approx((400, 300, 450 * 400 / 1150))
+    assert found.finding == "worse"

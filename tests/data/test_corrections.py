@@ -143,6 +143,12 @@ def test_a_second_stage_is_tuned_among_the_alerts_it_sees():
     assert audit.recommendation.saving.estimate == pytest.approx(1780 * 5 - 2 * 200, rel=0.1)
 
 
+def test_a_second_stage_is_recognised_behind_a_picked_threshold():
+    detectors = {"score": "score"}, {"score": "rival"}
+    audit = audit_grouped(SECOND_STAGE, *detectors, costs=COSTS)
+    assert [detector.threshold for detector in audit.detectors] == [0.9, 0.6]
+
+
 def test_alerts_that_a_second_stage_skipped_are_taken_to_be_like_the_rest():
     skipped = grouped("label score rival", (1, 0.9, None, 200), (0, 0.9, None, 2000))
     table = pl.concat([SECOND_STAGE, skipped], how="vertical_relaxed")

@@ -53,7 +53,7 @@ class Mass:
     def unit(self) -> float:
         """What one case of this group stands for, as its variance sees it.
 
-        A heavier case that may have gone unseen counts as one more (after Fay and Feuer, 1997).
+        A heavier case that may have gone unseen counts as one more.
         """
         own = ratio(self.squares - self.settled, self.weight) or 0.0
         if self.weight and self.unseen * self.weight <= self.squares * (1 + 1e-9):

@@ -62,8 +62,8 @@ def latest_change(trend: Sequence[TrendPoint]) -> Change | None:
     """Between the last two complete periods with labels, or the last two there are."""
     labelled = [p for p in trend if p.precision is not None or p.base_rate is not None]
     complete = [point for point in labelled if point.complete]
-    points = complete if len(complete) >= 2 else labelled
-    if len(points) < 2:
+    points = next((some for some in (complete, labelled, trend) if len(some) >= 2), None)
+    if points is None:
         return None
     before, after = (
         Reading(p.start, p.precision, p.base_rate, p.sensitivity, p.false_positive_rate, p.observed)

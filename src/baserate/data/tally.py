@@ -33,14 +33,15 @@ def tally_cases(scenario: Scenario, source: DataSource, cases: Cases) -> Tally:
     detectors = columns_by_position(scenario)
     slots = Slots.covering(cases.batches()) if source.time else Slots()
     tally = _tally(scenario, source, cases, detectors, slots)
-    waiting = [at for at, columns in detectors.items() if _needs_threshold(columns)]
-    if not waiting:
-        return tally
-    # Only now can a missing threshold be picked, and the flags it gives need a tally of their own.
-    for position in waiting:
-        threshold = _pick(scenario, tally, position)
-        detectors[position] = replace(detectors[position], threshold=threshold)
-    return _tally(scenario, source, cases, detectors, slots)
+    # Only a tally can pick a missing threshold, and the flags it gives need a tally of their own.
+    # The audited detector goes first, as its alerts show which of the others is a second stage.
+    for turn in ([0], list(detectors)[1:]):
+        waiting = [at for at in turn if _needs_threshold(detectors[at])]
+        for at in waiting:
+            detectors[at] = replace(detectors[at], threshold=_pick(scenario, tally, at))
+        if waiting:
+            tally = _tally(scenario, source, cases, detectors, slots)
+    return tally
 
 
 def _needs_threshold(columns: Columns) -> bool:
