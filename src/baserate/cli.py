@@ -150,7 +150,7 @@ def explain(
     metavar="[DATA FILE]",
 )
 def init(data: Path | None) -> None:
-    """Write a starter scenario into scenarios/, from a data file's columns if one is given."""
+    """Write a starter scenario into scenarios/. A data file supplies its columns."""
     from baserate.build import write_starter
 
     path, text = write_starter(data, options.SCENARIOS)
@@ -163,7 +163,7 @@ def init(data: Path | None) -> None:
 
 @commands.command()
 def schema() -> None:
-    """Print the JSON Schema of scenario files, for completion in editors."""
+    """Print the JSON Schema of scenario files, for editors."""
     import json
 
     from baserate.scenario.schema import json_schema

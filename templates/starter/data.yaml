@@ -31,7 +31,7 @@ data:
 % if proposal.segments
   segments: {{ names(proposal.segments[:4]) }}
 % endif
-
+{# A line statement swallows the blank lines after it. #}
 detectors:
   - name: {{ typed(proposal.scores[0] if proposal.scores else proposal.flag or "Detector") }}
 % if proposal.scores
@@ -51,6 +51,6 @@ detectors:
 % for score in proposal.scores[1:4]
   # - {name: {{ typed(score) }}, score: {{ typed(score) }}}   # a rival to compare
 % endfor
-
+{# Likewise. #}
 # costs: {false_alarm: 5, miss: {{ "amount" if proposal.amount else 200 }}, currency: USD}
 {% endautoescape %}

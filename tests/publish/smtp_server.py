@@ -112,9 +112,12 @@ def mail_server(folder, security="starttls", certified_name="127.0.0.1"):
             task.cancel()
         await asyncio.gather(*others, return_exceptions=True)
 
-    listener = loop.run_until_complete(
-        loop.create_server(new_session, "127.0.0.1", 0, ssl=context if security == "ssl" else None)
-    )
+    # The loop runs only in its own thread, since Playwright keeps one running in this one.
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    tls = context if security == "ssl" else None
+    listening = loop.create_server(new_session, "127.0.0.1", 0, ssl=tls)
+    listener = asyncio.run_coroutine_threadsafe(listening, loop).result()
     mail.environ = {
         "BASERATE_SMTP_HOST": "127.0.0.1",
         "BASERATE_SMTP_PORT": str(listener.sockets[0].getsockname()[1]),
@@ -124,8 +127,6 @@ def mail_server(folder, security="starttls", certified_name="127.0.0.1"):
     }
     if security != "none":
         mail.environ |= {"BASERATE_SMTP_USER": USER, "BASERATE_SMTP_PASSWORD": PASSWORD}
-    thread = threading.Thread(target=loop.run_forever)
-    thread.start()
     try:
         yield mail
     finally:
