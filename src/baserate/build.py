@@ -1,7 +1,7 @@
 """The pipeline: scenario, data, core, render, publish. Only this module carries work between them.
 
 A stage is imported where it is first needed: stated rates never load Polars, and a report that
-has not changed loads neither matplotlib nor WeasyPrint.
+has not changed loads none of Jinja2, matplotlib and WeasyPrint.
 """
 
 import json
@@ -21,18 +21,16 @@ from baserate.job import Job, Result, Sending
 from baserate.pool import cores, prepared_aside
 from baserate.progress import Progress, reading
 from baserate.publish.history import FILE_NAMES, Format
-from baserate.publish.index import write_index
+from baserate.publish.index import Entry, write_index
 from baserate.publish.report import Draft, open_report
 from baserate.render.folders import templates_stamp
 from baserate.render.pdf import NoPangoError, load_weasyprint, report_pdf
 from baserate.render.sources import file_hashes
-from baserate.stamps import References, edition_digest, file_stamps
+from baserate.stamps import References, edition_digest, file_stamps, wording_stamp
 
 
 def build_report(path: Path, job: Job) -> Result:
     """Audit one scenario, place it among its editions, publish it and, if asked, mail it."""
-    from baserate.render.text import summary_of
-
     with reading(path.name, job.alone) as progress:
         audit = audit_of(path, job.today, progress=progress)
 
@@ -43,7 +41,7 @@ def build_report(path: Path, job: Job) -> Result:
         as_of=audit.as_of,
         today=job.today,
         figures=figures_of(audit),
-        summary=summary_of(audit, job.templates),
+        summarise=partial(_summary, audit, job),
     ) as draft:
         previous = (draft.previous.date, draft.previous.figures) if draft.previous else None
         audit = as_edition(audit, draft.edition.date, previous)
@@ -80,6 +78,17 @@ def audit_of(
     except BaserateError as error:
         raise loaded.locate(error) from None
     return replace(run_audit(scenario, tally, today), files=cases.files)
+
+
+def _summary(audit: Audit, job: Job, kept: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The lines for the index and the terminal, worded again only if they could have changed."""
+    stamp = wording_stamp(audit, job.templates)
+    if kept.get("stamp") == stamp and not job.force:
+        return kept
+
+    from baserate.render.text import summary_of
+
+    return summary_of(audit, job.templates) | {"stamp": stamp}
 
 
 def _publish(audit: Audit, draft: Draft, job: Job) -> Result:
@@ -170,15 +179,14 @@ def _mail(
 
 def update_index(job: Job) -> None:
     """List every report in the output folder, whichever run built it."""
-    from baserate.render.text import index_html
+
+    def render(entries: Sequence[Entry]) -> bytes:
+        from baserate.render.text import index_html
+
+        return index_html(entries, job.templates).encode()
 
     if job.out.is_dir():
-        write_index(
-            job.out,
-            templates_stamp(job.templates),
-            lambda entries: index_html(entries, job.templates).encode(),
-            force=job.force,
-        )
+        write_index(job.out, templates_stamp(job.templates), render, force=job.force)
 
 
 def explain(scenario: Scenario, width: int) -> str:

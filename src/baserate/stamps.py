@@ -28,12 +28,17 @@ def edition_digest(audit: Audit) -> str:
     return digest(replace(audit, title="", limits=limits))
 
 
-def file_stamps(audit: Audit, references: References, templates: Path | None) -> dict[Format, str]:
-    """For each file, a digest of all that it is made from, the same in every clone."""
+def wording_stamp(audit: Audit, templates: Path | None) -> str:
+    """A digest of all that the words are made from, the same in every clone."""
     scenario = audit.scenario
     data = scenario.data and replace(scenario.data, folder=Path(), path=None, positives=None)
     shown = replace(scenario, data=data, email=None)
-    printed = (digest(audit), shown, references.data, templates_stamp(templates))
+    return _stamp((digest(audit), shown, templates_stamp(templates)))
+
+
+def file_stamps(audit: Audit, references: References, templates: Path | None) -> dict[Format, str]:
+    """For each file, a digest of all that it is made from."""
+    printed = (wording_stamp(audit, templates), references.data)
     return {
         "html": _stamp((printed, references)),
         "pdf": _stamp(printed),

@@ -41,7 +41,7 @@ def announce(outcomes: Iterable[tuple[Path, Result]]) -> list[Result]:
 
 def _built(path: Path, result: Result) -> Iterator[str]:
     if result.folder:
-        yield f"{path}: {result.summary.get('verdict', 'Audited')}."
+        yield f"{path}: {result.summary['verdict']}."
         yield from (f"  Limit breached. {breach}" for breach in result.summary["breaches"])
         if result.written:
             yield f"  Wrote {', '.join(result.written)} in {result.folder}"

@@ -21,7 +21,7 @@ def opened(out, digest, scenario="cards.yaml", as_of=None, today=DAY, summary=No
         as_of=as_of,
         today=today,
         figures={"of": digest},
-        summary=summary or {"title": digest},
+        summarise=lambda _: summary or {"title": digest},
     )
 
 

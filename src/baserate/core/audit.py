@@ -16,7 +16,7 @@ from baserate.core.costs import Prices, act_above, prices_of
 from baserate.core.detectors import DetectorAudit, audit_detector
 from baserate.core.fallacy import Fallacy, prosecutors_fallacy
 from baserate.core.fix import Fix, what_would_fix_it
-from baserate.core.inputs import Period, Scenario
+from baserate.core.inputs import Period, Scenario, SecondOpinion
 from baserate.core.limits import LimitCheck, check_limits
 from baserate.core.options import Option, named_options
 from baserate.core.outcome import outcome_of
@@ -119,7 +119,8 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
     audited = detectors[0]
     claims = tuple(check_claim(claim, audited, setting) for claim in scenario.claims)
     review = check_review(scenario.reviewed, setting, outcome) if scenario.reviewed else None
-    recommendation = recommend(options, setting, audited, review)
+    verdict = verdict_on(audited, setting, claims, review)
+    recommendation = recommend(options, setting, audited, verdict)
     fix = what_would_fix_it(setting, outcome)
     swept = sweep(outcome.point, setting.base_rate, scenario.sweep) if informed else ()
     landmarks = [setting.base_rate, fix.base_rate_needed, *(point.base_rate for point in swept)]
@@ -137,7 +138,7 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
         period=setting.period,
         base_rate=setting.base_rate if setting.misses_known else None,
         capacity=setting.capacity,
-        verdict=verdict_on(audited, setting, claims, review),
+        verdict=verdict,
         recommendation=recommendation,
         limits=check_limits(setting, audited, newest or scenario.as_of, today),
         change=latest_change(trend),
@@ -167,7 +168,9 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
         workload=workload_of(tally, setting) if tally else None,
         scenario=scenario,
         setting=setting,
-        choices=page_one_choices(options, recommendation),
+        choices=page_one_choices(
+            options, recommendation, scenario.second_opinion != SecondOpinion()
+        ),
         sweep_line=sweep_line(outcome.point, [rate for rate in landmarks if rate]) if swept else (),
         segment_summary=segment_summary,
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from baserate.core.bayes import precision_at
+from baserate.core.bayes import bayes_update
 from baserate.core.detectors import DetectorAudit
 from baserate.core.inputs import Scenario, SecondOpinion
 from baserate.core.observed import Mass, Observed
@@ -50,6 +50,7 @@ def second_opinion(
         measured_overlap = ratio(measured.false_positive_rate, first.false_positive_rate)
     twice = _both(first, second, 0.0)
     later_stages = (twice, _both(twice, second, 0.0))
+    caught = (measured or twice).sensitivity
     lowest = max(second.false_positive_rate, 1e-9)
     overlaps = [min(lowest + (1 - lowest) * (step / 60) ** 3, 1) for step in range(61)]
     return Cascade(
@@ -66,7 +67,10 @@ def second_opinion(
         position=position,
         second=second,
         by_overlap=tuple(
-            (overlap, precision_at(setting.base_rate, _both(first, second, overlap)) or 0.0)
+            (
+                overlap,
+                bayes_update(setting.base_rate, caught, overlap * first.false_positive_rate) or 0.0,
+            )
             for overlap in overlaps
         ),
     )

@@ -30,13 +30,13 @@ def compare(
     name: str, pair: Pair, scores: ScoreTally, curve: Curve | None, rivals: int
 ) -> Comparison:
     """`curve` is the rival's, or None if it saw only the audited detector's alerts."""
-    if pair.rank_gaps is None:
-        return Comparison(name)
-    difference, p_value = paired_difference(*pair.rank_gaps)
-    enough = min(side.mass.cases for side in pair.rank_gaps) >= HANDFUL
-    clear = enough and p_value is not None and p_value < 0.05 / rivals
-    finding: Finding = "too_close" if not clear else "better" if difference > 0 else "worse"
-    result = Comparison(name, difference, p_value, finding)
+    result = Comparison(name)
+    if pair.rank_gaps:
+        difference, p_value = paired_difference(*pair.rank_gaps)
+        enough = min(side.mass.cases for side in pair.rank_gaps) >= HANDFUL
+        clear = enough and p_value is not None and p_value < 0.05 / rivals
+        finding: Finding = "too_close" if not clear else "better" if difference > 0 else "worse"
+        result = Comparison(name, difference, p_value, finding)
     if curve is None:
         return result
     setting = curve.setting

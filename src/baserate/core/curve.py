@@ -107,7 +107,8 @@ def curve_of(positives: Steps, negatives: Steps, setting: Setting) -> Curve:
 
 def average_precision(curve: Curve) -> float:
     """The step sum; a trapezoid would flatter."""
-    return min(float((np.diff(curve.sensitivity, prepend=0.0) * curve.precision).sum()), 1.0)
+    # Summing what is lost keeps a perfect ranking at exactly 1.
+    return 1 - float((np.diff(curve.sensitivity, prepend=0.0) * (1 - curve.precision)).sum())
 
 
 def lowest(cost: Floats, among: NDArray[np.bool_] | bool = True) -> int | None:

@@ -14,6 +14,7 @@ from baserate.core.tally import Floats, ScoreTally, Steps
 
 _SEED = 2007
 _MOST_SPLITS = 10
+_MOST_THRESHOLDS = 100_000
 _STEPS_FOR_ALL_SPLITS = 20_000  # with many positives, one split is already steady
 
 # Positives and negatives among today's alerts, then among the cases it clears.
@@ -21,12 +22,10 @@ _Groups = tuple[Steps, ...]
 
 
 def held_out_saving(scores: ScoreTally, setting: Setting) -> Saving | None:
-    groups = (
-        scores.alerted_positives,
-        scores.alerted_negatives,
-        _combine(scores.positives, scores.alerted_positives, -1),
-        _combine(scores.negatives, scores.alerted_negatives, -1),
+    positives, negatives, *alerted = _with_fewer_steps(
+        (scores.positives, scores.negatives, scores.alerted_positives, scores.alerted_negatives)
     )
+    groups = (*alerted, _combine(positives, alerted[0], -1), _combine(negatives, alerted[1], -1))
     random = np.random.default_rng(_SEED)
     results = []
     for _ in range(min(max(_STEPS_FOR_ALL_SPLITS // len(scores.cuts), 1), _MOST_SPLITS)):
@@ -38,6 +37,19 @@ def held_out_saving(scores: ScoreTally, setting: Setting) -> Saving | None:
     estimate, variance = np.mean(judged, axis=0)
     # Repeated splits steady the estimate but bring no new cases: two halves are all there is.
     return Saving.around(float(estimate), float(variance) / 2)
+
+
+def _with_fewer_steps(groups: _Groups) -> _Groups:
+    """Let the halves choose among thresholds spread evenly over the positives, if there are many.
+
+    Each of those is still judged exactly, and one in between would differ by a few cases.
+    """
+    passed = np.cumsum(groups[0].cases)
+    if len(passed) <= _MOST_THRESHOLDS:
+        return groups
+    spread = np.searchsorted(passed, np.linspace(0, passed[-1], _MOST_THRESHOLDS))
+    starts = np.unique(spread)
+    return tuple(g.map(lambda column, _: np.add.reduceat(column, starts), g) for g in groups)
 
 
 def _judge(choosing: _Groups, judging: _Groups, setting: Setting) -> tuple[float, float] | None:

@@ -7,15 +7,16 @@ from typing import Literal
 
 from baserate.core.detectors import DetectorAudit
 from baserate.core.options import Kind, Option
-from baserate.core.review import Review
 from baserate.core.saving import Saving
 from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import SLACK, Setting
 from baserate.core.uncertainty import HANDFUL
+from baserate.core.verdict import Verdict
 
 Reason = Literal[
     "cheapest", "most_sensitive", "limits", "saving_unproven",
-    "contradicted", "misses_unknown", "too_few_cases", "nothing_qualifies", "nothing_to_choose_by",
+    "contradicted", "backwards", "misses_unknown", "too_few_cases",
+    "nothing_qualifies", "nothing_to_choose_by",
 ]  # fmt: skip
 
 _COLUMNS_ON_PAGE_ONE = 4
@@ -37,11 +38,11 @@ class Recommendation:
 
 
 def recommend(
-    options: Sequence[Option], setting: Setting, audited: DetectorAudit, review: Review | None
+    options: Sequence[Option], setting: Setting, audited: DetectorAudit, verdict: Verdict
 ) -> Recommendation:
     """Choose among the options, the first of which is today."""
-    if review and not review.consistent:
-        return Recommendation("undecided", "contradicted")
+    if verdict.diagnosis in ("contradicted", "backwards"):
+        return Recommendation("undecided", verdict.diagnosis)
     if not setting.misses_known:
         return Recommendation("undecided", "misses_unknown")
     if audited.counts and min(audited.counts.events, audited.counts.non_events) < HANDFUL:
@@ -55,6 +56,8 @@ def recommend(
         choice = _first_proven(ranked, today, "cheapest")
         return _with_price_checks(choice, [o for o in allowed if not o.few_cases], sound, setting)
     if not setting.has_goal and today in allowed:
+        if verdict.range_leads:
+            return Recommendation("undecided", "too_few_cases")
         return Recommendation("undecided", "nothing_to_choose_by", runner_up=_trade(sound))
     qualified = [o for o in allowed if _qualifies(o, setting)]
     if all(o.few_cases for o in qualified):
@@ -67,14 +70,23 @@ def recommend(
     return _first_proven(sorted(qualified, key=merit), today, "most_sensitive")
 
 
-def page_one_choices(options: Sequence[Option], chosen: Recommendation) -> tuple[Option, ...]:
-    """No detector, today, and the few others that matter most to the decision."""
+def page_one_choices(
+    options: Sequence[Option], chosen: Recommendation, asked_for_second: bool
+) -> tuple[Option, ...]:
+    """No detector, today, and the best of each other kind.
+
+    A second opinion that is only assumed, and that nobody asked about, is shown only as the last
+    idea for a detector that misses its target.
+    """
+    today = options[0]
     others = [o for o in options[1:] if o.kind != "no_detector"]
+    if not asked_for_second and (len(others) > 1 or today.meets_target):
+        others = [o for o in others if not o.assumed]
     others.sort(key=lambda o: (o != chosen.option, o != chosen.runner_up, o.worked.cost or 0.0))
-    shown = [o for o in options if o.kind == "no_detector"] + [options[0]]
+    shown = [o for o in options if o.kind == "no_detector"] + [today]
     for other in others:
         first_of_its_kind = all(other.kind != o.kind for o in shown)
-        if first_of_its_kind or other in (chosen.option, chosen.runner_up):
+        if first_of_its_kind or (other == chosen.runner_up and other.kind != "threshold"):
             shown.append(other)
     spare = [o for o in others if o not in shown]
     return tuple((shown + spare)[: max(_COLUMNS_ON_PAGE_ONE, min(len(shown), 5))])

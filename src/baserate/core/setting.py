@@ -15,6 +15,7 @@ from baserate.core.tally import Tally
 DEFAULT_TARGET = 0.9
 SLACK = 1e-9  # what floating point may leave between two figures that are equal on paper
 _ROUNDING_ALLOWED = 0.025
+_MOST_YEARS = 100  # beyond this, a number of cases is easier to picture than a time
 
 
 @dataclass(frozen=True)
@@ -178,7 +179,10 @@ def _frames(population: float, period: Period | None) -> Iterator[Counting]:
         yield Counting(whole(population * multiple), multiple, longer)
     for times in (10**power for power in count(1)):
         cases = whole(population * multiple * times)
-        yield Counting(cases, multiple * times, period and "year", times if period else 1)
+        if period and times <= _MOST_YEARS:
+            yield Counting(cases, multiple * times, "year", times)
+        else:
+            yield Counting(cases, multiple * times, None)
 
 
 def _rounds_truly(cases: float, base_rate: float, point: OperatingPoint) -> bool:

@@ -15,8 +15,9 @@ from baserate.core.tally import ScoreTally
 from baserate.core.uncertainty import HANDFUL
 
 _MENU_SIZE = 6
-_SPREAD = (0.25, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98)  # sensitivities to fill the menu from
+_SPREAD = (0.25, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98)  # sensitivities to choose among
 _ABOUT_THE_SAME = 1.05
+_FAR_OVER_CAPACITY = 3  # times; nobody would choose such a threshold
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,10 @@ def pick_threshold(curve: Curve, scores: ScoreTally, alerts: float) -> float:
 def _filled(indices: list[int], curve: Curve, today: float) -> list[int]:
     """Add the thresholds that differ most, in what they catch, from those already there."""
     spare = sorted({int(i) for i in np.searchsorted(curve.sensitivity, _SPREAD)})
+    workable = [
+        i for i in spare if judging.fits(curve.setting, curve.alerts[i] / _FAR_OVER_CAPACITY)
+    ]
+    spare = spare[: max(len(workable), _MENU_SIZE - 1)]
 
     def distance(index: int) -> float:
         taken = [today, *curve.sensitivity[indices]]

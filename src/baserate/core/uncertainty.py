@@ -76,6 +76,9 @@ def restated_precision_interval(
     if s is None or f is None or s_range is None or f_range is None or s == f == 0:
         return None
 
+    if not 0 < base_rate < 1:
+        return None
+
     def precision(caught: float, false_alarms: float) -> float:
         return caught * base_rate / (caught * base_rate + false_alarms * (1 - base_rate))
 

@@ -2,7 +2,7 @@
 
 import datetime
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, count
@@ -130,9 +130,12 @@ def open_report(
     as_of: datetime.date | None,
     today: datetime.date,
     figures: Mapping[str, Any],
-    summary: Mapping[str, Any],
+    summarise: Callable[[Mapping[str, Any]], Mapping[str, Any]],
 ) -> Iterator[Draft]:
-    """Lock the scenario's report folder and place these figures in its history."""
+    """Lock the scenario's report folder and place these figures in its history.
+
+    `summarise` is given the current edition's summary, or an empty one, and may keep it.
+    """
     folder = out / slug_of(scenario)
     with locked(folder):
         with explained("open the report", folder):
@@ -141,6 +144,7 @@ def open_report(
             if before and (clash := clash_with_source(scenario, before.source)):
                 raise BaserateError([clash])
             source = source_of(scenario)
+        summary = summarise(before.current.summary if before else {})
         if before and before.current.digest == digest and as_of in (None, before.current.date):
             edition = replace(before.current, figures=figures, summary=summary)
         else:

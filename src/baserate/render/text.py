@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,13 @@ from typing import Any
 from markupsafe import Markup
 
 from baserate.core.audit import Audit
-from baserate.render.environment import audit_context, environment, fill, plain
+from baserate.render.environment import audit_context, fill, values_set_by
+from baserate.render.filters import plain
+
+_SUMMARY = (
+    "title", "verdict", "advice", "breaches",
+    "real", "real_label", "caught", "caught_label", "alerts", "alerts_label",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -22,14 +28,8 @@ class Mail:
 
 def summary_of(audit: Audit, templates: Path | None) -> dict[str, Any]:
     """What the index and the terminal show of an edition. The history file keeps it."""
-    lines = _lines(fill("summary.txt", templates, audit_context(audit, templates)))
-    summary: dict[str, Any] = {"breaches": []}
-    for key, _, text in (line.partition(": ") for line in lines if line):
-        if key == "breach":
-            summary["breaches"].append(text)
-        else:
-            summary[key] = text
-    return summary
+    values = values_set_by("summary.html", _SUMMARY, templates, audit_context(audit, templates))
+    return {key: plain(value) for key, value in values.items()}
 
 
 def explanation(audit: Audit, width: int) -> str:
@@ -52,19 +52,15 @@ def index_html(entries: Sequence[Any], templates: Path | None) -> str:
 
 def starter_scenario(proposal: Any, path: str, title: str) -> str:
     """A commented scenario: from a data file's columns, or else from made-up stated rates."""
-    context: Mapping[str, Any] = {"proposal": proposal, "path": path, "title": title}
+    context = {"proposal": proposal, "path": path, "title": title}
     name = "starter/data.yaml" if proposal else "starter/rates.yaml"
-    return environment(None).get_template(name).render(context).strip() + "\n"
-
-
-def _lines(text: str) -> list[str]:
-    return [plain(Markup(block)) for block in re.split(r"\n(?=\w+: )", text.strip())]
+    return fill(name, None, context).strip() + "\n"
 
 
 def _paragraphs(text: str, width: int) -> str:
-    """Blank lines part the paragraphs. A line that starts with "|" is kept as it stands."""
+    """A ¶ on its own line parts the paragraphs. A line that starts with "|" is kept as it stands."""
     blocks = []
-    for block in re.split(r"\n?¶\n?", text):
+    for block in re.split(r"(?m)^¶$", text):
         if block.lstrip().startswith("|"):
             rows = [row.strip().removeprefix("|") for row in block.splitlines() if row.strip()]
             blocks.append("\n".join(Markup(row).unescape() for row in rows))
