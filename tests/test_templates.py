@@ -55,3 +55,14 @@ def test_an_override_that_reaches_outside_is_refused(built, markup):
             listener.accept()
     assert "outside the page" in said
     assert snapshot(built.out / "cards") == before
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("words.toml", b"[generic"), ("summary.html", b"nothing"), ("report.html", b"caf\xe9")],
+)
+def test_any_broken_override_is_the_users_to_mend(built, name, content):
+    (built.root / "mine").mkdir(exist_ok=True)
+    (built.root / "mine" / name).write_bytes(content)
+    said = built.build("--templates", "mine", formats="html", status=1).stderr
+    assert "Compare your templates" in said

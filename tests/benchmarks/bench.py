@@ -26,7 +26,7 @@ class Timing:
 
     def __str__(self):
         memory = f", {self.mebibytes:,.0f} MiB" if self.mebibytes else ""
-        return f"{self.seconds:.2f} s{memory}"
+        return f"{self.seconds:.{2 if self.seconds >= 0.01 else 3}f} s{memory}"
 
 
 class Bench:
@@ -116,7 +116,7 @@ def faster(work, ours, name, theirs, target):
         work,
         str(ours),
         f"{name}: {theirs}",
-        f"{ratio:.1f}× faster",
+        f"{ratio:.3g}× faster",
         _verdict(f"{target}×", ratio >= target),
     )
 
@@ -124,7 +124,13 @@ def faster(work, ours, name, theirs, target):
 def within(work, ours, name, theirs, target=None):
     ratio = ours.seconds / theirs.seconds
     aim = _verdict(f"at most {target}×", ratio <= target) if target else ""
-    return work, str(ours), f"{name}: {theirs}", f"{ratio:.2f}× the time", aim
+    return (
+        work,
+        str(ours),
+        f"{name}: {theirs}",
+        f"{ratio:.{2 if ratio >= 0.01 else 3}f}× the time",
+        aim,
+    )
 
 
 def memory(work, ours, name, mebibytes, target):

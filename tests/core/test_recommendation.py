@@ -1,8 +1,11 @@
 """The rules by which one option is chosen."""
 
+import numpy as np
+import polars as pl
 import pytest
 from pytest import approx
 
+import baserate
 from tests.core.scenarios import counted, northpay
 from tests.data.tables import MODEL, RIVAL, RULES, audit_grouped, grouped
 
@@ -143,3 +146,34 @@ def test_a_rival_is_compared_at_an_equal_number_of_alerts():
     # The rival cannot tell its top 1,150 cases apart, so it flags 400 of them at random.
     assert (found.alerts, found.caught, found.rival_caught) == approx((400, 300, 450 * 400 / 1150))
     assert found.finding == "worse"
+
+
+def test_a_score_that_points_the_wrong_way_gets_no_recommendation():
+    table = pl.DataFrame({"label": [1] * 40 + [0] * 160, "score": range(200)})
+    detector = {"score": "score", "threshold": 100}
+    costs = {"false_alarm": 1, "miss": 50}
+    scenario = {"data": {"label": "label"}, "detectors": [detector], "costs": costs}
+    recommendation = baserate.audit(scenario, table).recommendation
+    assert (recommendation.kind, recommendation.reason) == ("undecided", "backwards")
+
+
+def test_no_false_alarms_in_fifty_cases_calls_for_more_cases():
+    assert counted((45, 0, 5, 50), base_rate=0.001).recommendation.reason == "too_few_cases"
+
+
+def test_a_rival_has_no_precision_range_where_there_are_no_events():
+    assert counted((0, 1, 0, 0), (2, 0, 5, 50)).detectors[1].intervals.precision is None
+
+
+def test_thinning_the_held_out_search_hardly_moves_the_saving(monkeypatch):
+    random = np.random.default_rng(3)
+    label = random.random(60_000) < 0.5
+    table = pl.DataFrame({"label": label, "score": random.normal(size=60_000) + 2 * label})
+    detector = {"score": "score", "threshold": 2}
+    costs = {"false_alarm": 1, "miss": 1}
+    scenario = {"data": {"label": "label"}, "detectors": [detector], "costs": costs}
+    full = baserate.audit(scenario, table).recommendation
+    monkeypatch.setattr("baserate.core.holdout._MOST_THRESHOLDS", 1_000)
+    thinned = baserate.audit(scenario, table).recommendation
+    assert thinned.threshold == full.threshold
+    assert thinned.saving.estimate == pytest.approx(full.saving.estimate, rel=0.01)

@@ -58,7 +58,7 @@ def starter_scenario(proposal: Any, path: str, title: str) -> str:
 
 
 def _paragraphs(text: str, width: int) -> str:
-    """A ¶ on its own line parts the paragraphs. A line that starts with "|" is kept as it stands."""
+    """A ¶ on its own line parts the paragraphs. Lines that start with "|" are not wrapped."""
     blocks = []
     for block in re.split(r"(?m)^¶$", text):
         if block.lstrip().startswith("|"):
