@@ -71,3 +71,8 @@ def test_a_limit_changing_state_sends_mail():
 
 def test_a_digest_ignores_the_last_digits_and_the_sign_of_zero():
     assert digest([0.1 + 0.2, -0.0]) == digest([0.3, 0.0]) != digest([0.30001, 0.0])
+
+
+def test_the_digest_is_blind_to_the_order_of_summing():
+    assert digest([12345.675 + 1e-11, 1e-17]) == digest([12345.675 - 1e-11, -1e-17])
+    assert digest(12345.67) != digest(12345.68)
