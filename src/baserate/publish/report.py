@@ -141,9 +141,9 @@ def open_report(
         with explained("open the report", folder):
             settle(folder)
             before = read_history(folder)
-            if before and (clash := clash_with_source(scenario, before.source)):
+            if before and (clash := clash_with_source(scenario, out, before.source)):
                 raise BaserateError([clash])
-            source = source_of(scenario)
+            source = source_of(scenario, out)
         summary = summarise(before.current.summary if before else {})
         if before and before.current.digest == digest and as_of in (None, before.current.date):
             edition = replace(before.current, figures=figures, summary=summary)

@@ -38,25 +38,58 @@ def slug_clashes(scenarios: Iterable[Path]) -> dict[Path, Problem]:
     }
 
 
-def source_of(scenario: Path) -> str:
-    """A name for the scenario that is the same in every clone and from every working folder."""
-    return _located(scenario).relative_to(_root(scenario)).as_posix()
+def source_of(scenario: Path, out: Path) -> str:
+    """A name for the scenario that is the same in every copy and from every working folder.
+
+    It is the path within the git repository, or else the way there from `out`. That way may lead
+    through any folder of the machine and is published, so its names are masked.
+    """
+    located = _located(scenario)
+    if top := _git_top(scenario):
+        return located.relative_to(top).as_posix()
+    try:
+        way = Path(os.path.relpath(located, out.resolve()))
+    except ValueError:  # on another Windows drive
+        way = located
+    return "/".join(step if step == ".." else _masked(step) for step in way.parts)
 
 
-def clash_with_source(scenario: Path, source: str) -> Problem | None:
+def clash_with_source(scenario: Path, out: Path, source: str) -> Problem | None:
     """Whether an earlier run built this slug from another file. One that is gone was moved."""
-    other = _root(scenario) / source
-    return _clash(scenario, source) if other.is_file() and not other.samefile(scenario) else None
+    top = _git_top(scenario)
+    if top and (top / source).is_file():
+        return None if (top / source).samefile(scenario) else _clash(scenario, source)
+    # With no repository to bound a project, only the text tells a copy from another scenario.
+    other = _follow(out.resolve(), source)
+    if other and other.read_bytes() != scenario.read_bytes():
+        return _clash(scenario, other)
+    return None
+
+
+def _follow(place: Path, way: str) -> Path | None:
+    """The file at the end of a masked way, if it is still there."""
+    try:
+        for step in way.split("/"):
+            if step == "..":
+                place = place.parent
+            else:
+                place = next(entry for entry in place.iterdir() if _masked(entry.name) == step)
+    except (OSError, StopIteration):
+        return None
+    return place if place.is_file() else None
+
+
+def _masked(name: str) -> str:
+    return fingerprint(os.fsencode(name))[:8]
 
 
 def _located(scenario: Path) -> Path:
     return scenario.parent.resolve() / scenario.name
 
 
-def _root(scenario: Path) -> Path:
-    """The top of the scenario's git repository, or else its own folder."""
+def _git_top(scenario: Path) -> Path | None:
     folders = _located(scenario).parents
-    return next((folder for folder in folders if (folder / ".git").exists()), folders[0])
+    return next((folder for folder in folders if (folder / ".git").exists()), None)
 
 
 def _clash(scenario: Path, other: Path | str) -> Problem:
