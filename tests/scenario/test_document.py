@@ -98,3 +98,9 @@ def test_a_mapping_that_contains_itself():
     source["data"] = source
     with pytest.raises(BaserateError, match="nested"):
         load(source)
+
+
+@pytest.mark.parametrize("title", ["Pay™", "é", "5 €"])
+def test_an_encoding_named_in_the_text_is_not_the_files_own(read, title):
+    text = f"# encoding: cp1252\ntitle: {title}\nbase_rate: 1%\n"
+    assert read(f"{text}detectors: {{recall: 90%, specificity: 99%}}".encode()).title == title

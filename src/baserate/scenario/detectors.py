@@ -8,7 +8,7 @@ from baserate.errors import Key
 from baserate.scenario.document import Document
 from baserate.scenario.rates import RATE_KEYS, operating_point
 from baserate.scenario.syntax import CountKeys, DetectorKeys, OperatingPointKeys, ScenarioKeys
-from baserate.scenario.text import alternatives, folded, quoted
+from baserate.spelling import alternatives, fold, quoted
 
 _KINDS = {
     "rates": RATE_KEYS,
@@ -63,12 +63,12 @@ def second_opinion(keys: ScenarioKeys, document: Document) -> SecondOpinion:
 
 def _rival_named(name: str, names: list[str], document: Document) -> int | None:
     for position, candidate in enumerate(names[1:], start=1):
-        if folded(candidate) == folded(name):
+        if fold(candidate) == fold(name):
             return position
     cure = "List another under detectors, or give its rates here."
     if names[1:]:
         cure = f"Write {alternatives(map(quoted, names[1:]))}."
-    cause = "the audited detector itself" if folded(name) == folded(names[0]) else "no detector"
+    cause = "the audited detector itself" if fold(name) == fold(names[0]) else "no detector"
     document.report(("second_opinion", "detector"), f"{quoted(name)} names {cause}. {cure}")
     return None
 
@@ -93,9 +93,9 @@ def _check_unique(
 ) -> None:
     seen = set()
     for index, name in enumerate(_names(entries, default)):
-        if folded(name) in seen:
+        if fold(name) in seen:
             document.report((*key, index, "name"), f"{quoted(name)} is used twice. Rename one.")
-        seen.add(folded(name))
+        seen.add(fold(name))
 
 
 def _evidence(

@@ -13,8 +13,8 @@ from baserate.scenario.detectors import detectors, second_opinion
 from baserate.scenario.document import Document
 from baserate.scenario.numbers import CURRENCY_SIGNS
 from baserate.scenario.rates import sensitivity
-from baserate.scenario.text import folded, one_line, quoted
 from baserate.scenario.values import Money
+from baserate.spelling import fold, one_line, quoted
 
 _UNTITLED = "Detector audit"
 _SHARED_SIGNS = "$£¥"
@@ -140,7 +140,7 @@ def _distinct(names: list[str] | None) -> tuple[str, ...]:
     """The first spelling of each name, whatever its case."""
     first: dict[str, str] = {}
     for name in names or ():
-        first.setdefault(folded(name), name)
+        first.setdefault(fold(name), name)
     return tuple(first.values())
 
 

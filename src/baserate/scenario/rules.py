@@ -3,7 +3,7 @@
 from baserate.scenario.detectors import evidence_kind
 from baserate.scenario.document import Document
 from baserate.scenario.syntax import DataKeys, ScenarioKeys, WindowKeys
-from baserate.scenario.text import folded, quoted
+from baserate.spelling import fold, quoted
 
 # A key under `data`, the key it needs beside it, and what that one holds.
 _DATA_NEEDS = (
@@ -107,9 +107,9 @@ def _check_data(data: DataKeys, document: Document, table_given: bool) -> None:
             "such a list fills up late, so recent catches would look like false alarms. "
             "Add labels_mature_after, such as 60 days, or 0 if the list is complete.",
         )
-    positive = {folded(label) for label in data.positive or ()}
+    positive = {fold(label) for label in data.positive or ()}
     for label in data.negative or ():
-        if folded(label) in positive:
+        if fold(label) in positive:
             document.report(
                 ("data", "negative"), f"{quoted(label)} is also under positive. Keep it in one."
             )

@@ -1,25 +1,23 @@
 """A file's bytes to YAML nodes, with what YAML refuses said in plain words."""
 
-import math
 import re
 from pathlib import Path
 
-from charset_normalizer import from_bytes
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import Node
 from ruamel.yaml.reader import ReaderError
 
+from baserate.decoding import decoded
 from baserate.errors import BaserateError, refusal
 from baserate.scenario.files import read_bytes
-from baserate.scenario.text import one_line
+from baserate.spelling import one_line
 
 MAX_BYTES = 100_000
 MAX_DEPTH = 20
 TOO_DEEP = f"the scenario is nested more than {MAX_DEPTH} deep. Write it flatter."
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # strictest first
 # The first whose words are in the parser's complaint explains it.
 _EXPLANATIONS = (
     (r"'\\t'", "the line is indented with a tab. Indent with spaces."),
@@ -48,9 +46,12 @@ def compose(file: Path) -> tuple[str, Node | None]:
     """The file's text, and its root node unless it holds nothing."""
     name = one_line(str(file))
     try:
-        text = _plain_spaces(_decode(read_bytes(file, MAX_BYTES)))
+        content = decoded(read_bytes(file, MAX_BYTES))
     except ValueError as error:
         raise refusal(str(error), place=name) from None
+    if content is None:
+        raise refusal("the file is not text. Save it as UTF-8.", place=name)
+    text = _plain_spaces(str(content))
     yaml = YAML(typ="base", pure=True)
     yaml.max_depth = MAX_DEPTH
     yaml.composer.warn_double_anchors = False
@@ -66,17 +67,6 @@ def compose(file: Path) -> tuple[str, Node | None]:
         line = yaml.reader.line + 1
         message = "a YAML directive or escape is not valid. Remove it."
     raise refusal(message, place=f"{name}:{line}")
-
-
-def _decode(content: bytes) -> str:
-    # Not preemptive: a scenario's `encoding:` speaks of its data, not of itself.
-    readings = from_bytes(
-        content, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=math.inf
-    )
-    if not readings:
-        raise ValueError("the file is not text. Save it as UTF-8.")
-    # Not `best()`: it judges by looks, and in so short a file takes a UTF-8 ™ for â„¢.
-    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
 def _plain_spaces(text: str) -> str:

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from urllib.parse import urlsplit
 
 from baserate.scenario.numbers import CURRENCY_SIGNS, parse_number, parse_rate
-from baserate.scenario.text import alternatives, closest, folded, one_line, paragraphs, quoted
+from baserate.spelling import alternatives, closest, fold, one_line, paragraphs, quoted
 
 MAX_LINE = 500
 MAX_NOTE = 5_000
@@ -67,7 +67,7 @@ def _sized(text: str, limit: int) -> str:
 
 def parse_choice(text: str, choices: Sequence[str]) -> str:
     known = {choice.lower(): choice for choice in choices}
-    typed = re.sub(r"^(per|an?|each|every) ", "", folded(text))
+    typed = re.sub(r"^(per|an?|each|every) ", "", fold(text))
     for spelling in (typed, _SYNONYMS.get(typed), typed.rstrip(".").removesuffix("s")):
         if spelling in known:
             return known[spelling]
@@ -125,7 +125,7 @@ def parse_money(text: str) -> Money:
 
 
 def parse_miss_cost(text: str) -> Money | str:
-    return "amount" if folded(text) == "amount" else parse_money(text)
+    return "amount" if fold(text) == "amount" else parse_money(text)
 
 
 def parse_currency(text: str) -> str:

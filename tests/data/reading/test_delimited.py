@@ -109,3 +109,24 @@ def test_an_endless_row_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "MAX_ROW_BYTES", 1 << 20)
     endless = gzip.compress(b"label,score\n1," + b"1" * (2 << 20))
     assert says(refused(tmp_path, endless), "d.csv:2", "limit")
+
+
+def test_a_space_may_stand_for_an_underscore_unless_both_are_there(tmp_path):
+    assert read(tmp_path, "Export\nIs Fraud,score\n1,0.5\n", label="is_fraud").label == [1]
+    assert read(tmp_path, "is fraud,IS_FRAUD,score\n1,0,0.5\n", label="is_fraud").label == [0]
+
+
+def test_a_failed_lookup_is_a_blank_label(tmp_path):
+    content = "label;score\nBetrug;1\n#NV;1\nok;1\n"
+    assert read(tmp_path, content, positive=("Betrug",)).label == [1, -1, 0]
+
+
+def test_segment_names_lose_line_breaks_and_control_characters(tmp_path):
+    content = 'label,score,shop\n1,1,"in\nstore"\n0,1,\aweb\n0,1,web\n'
+    assert read(tmp_path, content, segments=("shop",)).segments == [["in store", "web", "web"]]
+
+
+@pytest.mark.parametrize("name", ["Pay™", "é", "5 €"])
+def test_an_encoding_named_in_the_text_is_not_the_files_own(tmp_path, name):
+    content = f"encoding: cp1252\nlabel,score,shop\n1,1,{name}\n"
+    assert read(tmp_path, content, segments=("shop",)).segments == [[name]]

@@ -24,6 +24,8 @@ seeded = settings(derandomize=True, max_examples=100, deadline=None, database=No
         (["1 234", "1\u202f234,5", "1'000"], [1234, 1234.5, 1000]),
         (["inf", "-Inf", " Infinity ", "1e-300"], [math.inf, -math.inf, math.inf, 1e-300]),
         (["", " ", "NA", "n/a", "NaN", "NULL", "#N/A", "None"], [None] * 8),
+        (["#DIV/0!", "#VALUE!", "#NV", "#WERT!", "#¡VALOR!", "0,5"], [*[None] * 5, 0.5]),
+        ([" $-   ", " -   € ", "CHF -", " 1.234,50 € "], [0, 0, 0, 1234.5]),
     ],
 )
 def test_numbers_as_people_write_them(tmp_path, cells, expected):

@@ -49,3 +49,9 @@ def test_a_listed_case_is_positive_whatever_its_label(tmp_path):
     content = "id,label,score\n01,0,1\n02,,1\n03,,1\n04,1,1\n"
     result = read(tmp_path, content, id="id", positives=PositivesList("list*", "case"))
     assert result.label == [1, 1, -1, 1]
+
+
+def test_a_list_with_another_name_for_its_ids_is_told_how_to_say_so(tmp_path):
+    settings = joining(tmp_path, ["a"], [])
+    (tmp_path / "list.csv").write_text("case,reason\na,stolen\n")
+    assert says(refused(tmp_path, **settings), '"case"', "positives: {path: FILE, id: COLUMN}")

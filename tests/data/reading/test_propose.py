@@ -50,3 +50,16 @@ def test_a_missing_or_empty_file_is_refused(tmp_path):
     (tmp_path / "d.csv").touch()
     with pytest.raises(BaserateError, match="no columns"):
         propose(tmp_path / "d.csv")
+
+
+def test_german_column_names_are_recognised(tmp_path):
+    names = {
+        "transactionId": "Vorgangs-Nr.",
+        "amount": "Rechnungsbetrag (€)",
+        "decision": "Entscheidung",
+    }
+    table = TABLE.drop("is_fraud").rename(names)
+    table.with_columns(Prüfergebnis=pl.Series(["Betrug", "ok"] * 4)).write_csv(tmp_path / "d.csv")
+    found = propose(tmp_path / "d.csv")
+    assert (found.id, found.amount, found.flag) == tuple(names.values())
+    assert (found.label, found.segments) == ("Prüfergebnis", ("channel",))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baserate.data.batch import NO_DAY
-from baserate.data.reading.spelling import fold
+from baserate.spelling import fold
 
 Order = Literal["dmy", "mdy"]
 ORDERS: tuple[Order, ...] = ("dmy", "mdy")

@@ -16,8 +16,9 @@ from baserate.data.reading.date_forms import (
     readings,
 )
 from baserate.data.reading.distinct import Distinct, distinct
-from baserate.data.reading.spelling import MISSING_QUANTITY, fold, quoted
+from baserate.data.reading.missing import MISSING_QUANTITY
 from baserate.data.reading.table import Chunk
+from baserate.spelling import fold, quoted
 
 _NOT_A_DATE = "which is not a date. Write it like 2026-03-31, or leave the cell blank."
 _YEAR_UNCLEAR = (

@@ -18,10 +18,10 @@ from baserate.data.reading.records import (
     quotes_look_plain,
     split_records,
 )
-from baserate.data.reading.spelling import quoted
 from baserate.data.reading.table import Chunk, Mark, Table, Wanted, reading_errors
 from baserate.data.reading.text import LF, text_blocks, wrong_encoding
 from baserate.errors import BaserateError, refusal
+from baserate.spelling import quoted
 
 BLOCK_BYTES = 8 << 20
 MAX_ROW_BYTES = 16 << 20

@@ -13,10 +13,10 @@ from baserate.core.inputs import DataSource
 from baserate.data.reading.delimited import open_delimited
 from baserate.data.reading.frames import open_parquet, scan_parquet
 from baserate.data.reading.header import locate
-from baserate.data.reading.spelling import quoted, suggestion
 from baserate.data.reading.table import Table, Wanted, reading_errors
 from baserate.data.reading.text import unpacked
 from baserate.errors import Key, refusal
+from baserate.spelling import quoted, suggestion
 
 MAX_GUNZIPPED_BYTES = 256 << 20  # for Parquet and xlsx, which cannot be read as a stream
 

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from baserate.data.reading.header import locate
-from baserate.data.reading.spelling import quoted
 from baserate.data.reading.table import Chunk, Table, Wanted, reading_errors
 from baserate.errors import refusal
+from baserate.spelling import quoted
 
 IN_MEMORY = "table"
 # Polars maps a Parquet file into memory, and lets go of the pages only when a query ends.

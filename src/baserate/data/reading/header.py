@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from baserate.data.reading.spelling import fold, listing, quoted, suggestion
 from baserate.data.reading.table import Wanted
 from baserate.errors import BaserateError, Problem, refusal
+from baserate.spelling import fold, listing, quoted, suggestion
 
 HEAD_ROWS = 200
 
@@ -12,8 +12,8 @@ _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal",
 
 
 def names_held(row: Sequence[str], wanted: Sequence[Wanted]) -> int:
-    cells = set(map(fold, row))
-    return sum(fold(column.name) in cells for column in wanted)
+    cells = set(map(_words, row))
+    return sum(_words(column.name) in cells for column in wanted)
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[Wanted]) -> int:
@@ -35,13 +35,10 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[Wanted]) -> int:
 
 def locate(header: Sequence[str], wanted: Sequence[Wanted], origin: str) -> dict[str, int]:
     """Each wanted name's position, or every missing and doubled name at once."""
-    folded = [fold(cell) for cell in header]
     present = [cell.strip() for cell in header if cell.strip()]
     positions, problems = {}, []
     for column in wanted:
-        name = fold(column.name)
-        alike = [index for index, cell in enumerate(folded) if cell == name]
-        found = [index for index in alike if header[index] == column.name] or alike
+        found = _named(header, column.name)
         if len(found) == 1:
             positions[column.name] = found[0]
             continue
@@ -55,10 +52,26 @@ def locate(header: Sequence[str], wanted: Sequence[Wanted], origin: str) -> dict
                 f"{origin} has no column {quoted(column.name)}.{suggestion(column.name, present)}"
                 f" Its columns are {listing(present, 40) or 'unnamed'}."
             )
+            if column.key == ("data", "positives"):
+                message += " Name the one with the ids, as in positives: {path: FILE, id: COLUMN}."
         problems.append(Problem(message, key=column.key))
     if problems:
         raise BaserateError(problems)
     return positions
+
+
+def _named(header: Sequence[str], name: str) -> list[int]:
+    """The positions of the cells that spell the name most nearly."""
+    for form in (str, fold, _words):
+        sought = form(name)
+        if found := [index for index, cell in enumerate(header) if form(cell) == sought]:
+            return found
+    return []
+
+
+def _words(name: str) -> str:
+    """Reporting tools head the column payment_id as Payment Id."""
+    return fold(name).replace("_", " ")
 
 
 def refuse_totals(last: str, earlier: Iterable[str], place: str) -> None:

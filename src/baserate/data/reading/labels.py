@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from baserate.data.batch import BLANK, NO, YES
 from baserate.data.reading.distinct import MAX_DISTINCT, distinct
-from baserate.data.reading.spelling import MISSING, fold, listing, quoted, suggestion
+from baserate.data.reading.missing import MISSING
 from baserate.data.reading.table import Chunk
 from baserate.errors import Key, refusal
+from baserate.spelling import fold, listing, quoted, suggestion
 
 _SYNONYMS = {"true": "1", "yes": "1", "false": "0", "no": "0", "-0": "0"}
 _PLAIN = {"1": YES, "0": NO, "-1": NO}

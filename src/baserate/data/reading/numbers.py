@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from baserate.data.reading.spelling import MISSING_QUANTITY
+from baserate.data.reading.missing import MISSING_QUANTITY
 from baserate.data.reading.table import Chunk, Mark, Table
 
 # These patterns serve both Python and Polars, so they keep to what the two engines share.
@@ -18,6 +18,8 @@ _CURRENCY = (
 )
 _SIGNED_CURRENCY = rf"^([-+(]?)\s*{_CURRENCY}\s*([-+(]?[0-9.,])"
 _CURRENCY_AFTER = rf"([0-9])\s*{_CURRENCY}(\)?)$"
+# Excel's accounting format shows zero as a dash beside the currency sign.
+_ACCOUNTING_ZERO = rf"^(?:{_CURRENCY}\s*-|-\s*{_CURRENCY})$"
 _DIGITS = r"[0-9](?:[0-9.,'’" + _SPACE + r"]*[0-9])?|[.,][0-9]+"
 
 
@@ -65,6 +67,7 @@ def _undress(text: pl.Series, mark: Mark) -> pl.Series:
     cell = pl.col("cell")
     bare = (
         cell.str.replace("−", "-", literal=True)
+        .str.replace(_ACCOUNTING_ZERO, "0")
         .str.replace(_SIGNED_CURRENCY, "${1}${2}")
         .str.replace(_CURRENCY_AFTER, "${1}${2}")
         .str.replace(r"^\((.*)\)$", "-${1}")

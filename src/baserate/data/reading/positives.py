@@ -7,9 +7,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from baserate.data.reading.distinct import as_text
-from baserate.data.reading.spelling import MISSING, listing, quoted
+from baserate.data.reading.missing import MISSING
 from baserate.data.reading.table import Chunk
 from baserate.errors import refusal
+from baserate.spelling import listing, quoted
 
 _SHORTENED_BY_EXCEL = r"^\d(?:[.,]\d+)?[eE]\+\d+$"
 _LOST_DIGITS = "a number too long to have kept all its digits. Export the ids as text."

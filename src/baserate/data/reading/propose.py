@@ -14,19 +14,27 @@ from baserate.data.reading.files import File, identify
 from baserate.data.reading.frames import scan_parquet
 from baserate.data.reading.labels import canonical, explain_themselves
 from baserate.data.reading.layout import read_layout
+from baserate.data.reading.missing import MISSING
 from baserate.data.reading.numbers import first_mark, parse_numbers
-from baserate.data.reading.spelling import MISSING, fold
 from baserate.data.reading.table import reading_errors
 from baserate.errors import refusal
+from baserate.spelling import fold
 
 SAMPLE_ROWS = 5_000
 
-_LABEL = "label|class|target|actual|truth|true|outcome|y|fraud|spam|disease|churn(ed)?|defect(ive)?"
-_FLAG = "flag(ged)?|alert(ed)?|pred(iction|icted)?|decision|blocked|test"
+# Words of column names: English, then German, French, Spanish, Italian and Dutch.
+_LABEL = (
+    "label|class|target|actual|truth|true|outcome|y|fraud|spam|disease|churn(ed)?|defect(ive)?"
+    "|betrug|.*ergebnis|fraude|frode|résultat|resultado|esito|uitkomst"
+)
+_FLAG = (
+    "flag(ged)?|alert(ed)?|pred(iction|icted)?|decision|blocked|test"
+    "|entscheidung|alarm|alert[ae]|décision|decisión|decisione|besluit"
+)
 _SCORE = "scores?|prob(a|ability)?|p|risk|confidence|likelihood|logit|pred(iction|icted)?"
-_TIME = "date|time(stamp)?|datetime|day|ts|at|dt"
-_AMOUNT = "amount|amt|value|price|loss|total"
-_ID = "id|uuid|key|ref(erence)?"
+_TIME = "date|time(stamp)?|datetime|day|ts|at|dt|.*datum|fecha"
+_AMOUNT = "amount|amt|value|price|loss|total|.*betrag|montant|import[eo]|bedrag"
+_ID = "id|uuid|key|ref(erence)?|n[or]|number|.*nummer|n[uú]m[eé]ro"
 _MOST_LABEL_VALUES = 6
 _MOST_SEGMENT_VALUES = 50
 

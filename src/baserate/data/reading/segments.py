@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baserate.data.reading.distinct import MAX_DISTINCT, distinct
-from baserate.data.reading.spelling import fold, quoted
 from baserate.data.reading.table import Chunk, Wanted
 from baserate.errors import BaserateError, refusal
+from baserate.spelling import fold, one_line, quoted
 
 BLANK_SEGMENT = "(blank)"
 _MAX_SPELLINGS = 10 * MAX_DISTINCT
@@ -37,8 +37,8 @@ class SegmentReader:
         """Each code's commonest spelling; of equally common ones, the first in Unicode order."""
         tallies: list[Counter[str]] = [Counter() for _ in self._by_fold]
         for spelling, rows in self._rows.items():
-            shown = unicodedata.normalize("NFC", spelling.strip())
-            tallies[self._by_spelling[spelling]][shown if fold(shown) else BLANK_SEGMENT] += rows
+            shown = unicodedata.normalize("NFC", one_line(spelling))
+            tallies[self._by_spelling[spelling]][shown or BLANK_SEGMENT] += rows
         return tuple(min((-rows, name) for name, rows in tally.items())[1] for tally in tallies)
 
     def _too_many(self) -> BaserateError:

@@ -10,8 +10,8 @@ import polars as pl
 from numpy.typing import NDArray
 from polars.exceptions import PanicException, PolarsError
 
-from baserate.data.reading.spelling import quoted
 from baserate.errors import BaserateError, Key, refusal
+from baserate.spelling import quoted
 
 Mark = Literal["point", "comma"]
 Kind = Literal["number", "category", "date", "id"]

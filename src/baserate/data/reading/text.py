@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import math
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -11,14 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from baserate.data.reading.spelling import quoted
 from baserate.data.reading.table import reading_errors
+from baserate.decoding import decoded
 from baserate.errors import BaserateError, refusal
+from baserate.spelling import quoted
 
 GZIP_MAGIC = b"\x1f\x8b"
 LF, CR = b"\n\r"
-
-_STRICTEST_FIRST = ["utf_8", "utf_16", "cp1252"]
 
 
 @contextmanager
@@ -41,7 +39,9 @@ def text_blocks(
                 # ASCII reads the same in every candidate, so the choice waits for other bytes.
                 if not settled and not block.isascii():
                     block += _to_character_boundary(content, block)
-                    decoder, settled = _decoder(_detect(block, origin)), True
+                    if (match := decoded(block)) is None:
+                        raise wrong_encoding(origin)
+                    decoder, settled = _decoder(match.encoding), True
                 if decoder:
                     block = decoder.decode(block).encode()
                 if after_cr:
@@ -60,16 +60,6 @@ def wrong_encoding(place: str) -> BaserateError:
         "utf-16-le or shift_jis, or save it as UTF-8.",
         place=place,
     )
-
-
-def _detect(sample: bytes, origin: str) -> str:
-    from charset_normalizer import from_bytes
-
-    # The library ranks matches as prose, and would turn down or garble a table of figures.
-    matches = from_bytes(sample, cp_isolation=_STRICTEST_FIRST, threshold=math.inf)
-    if not matches:
-        raise wrong_encoding(origin)
-    return min((match.encoding for match in matches), key=_STRICTEST_FIRST.index)
 
 
 def _to_character_boundary(content: BufferedIOBase, block: bytes) -> bytes:

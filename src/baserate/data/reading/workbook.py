@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from baserate.data.reading.header import HEAD_ROWS, find_header, locate, names_held, refuse_totals
-from baserate.data.reading.spelling import fold, listing, quoted, suggestion
 from baserate.data.reading.table import Chunk, Table, Wanted, reading_errors
 from baserate.data.reading.workbook_size import check_size
 from baserate.errors import refusal
+from baserate.spelling import fold, listing, quoted, suggestion
 
 _FAILURES = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
