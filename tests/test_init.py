@@ -73,3 +73,15 @@ def test_an_empty_data_file_leaves_no_scenario(project):
     project.write("cards.csv", "")
     assert "cards.csv" in project.run("init", "cards.csv", status=1).stderr
     assert list(contents(project.root)) == ["cards.csv"]
+
+
+def test_the_commented_lines_work_once_uncommented(project):
+    dates = [f"2026-{row // 40 + 1:02}-15" for row in range(200)]
+    project.write("cards.csv", csv({**CASES, "case id": range(200), "date": dates}))
+    project.write("data/chargebacks 1.csv", "case id\n1\n2\n")
+    project.run("init", "cards.csv")
+    scenario = project.root / "scenarios/cards.yaml"
+    fill_in(scenario, threshold=0.5)
+    scenario.write_text(re.sub(r"(?m)^( *)# (?=[a-z_]+: )", r"\1", scenario.read_text()))
+    assert "\n  positives:" in scenario.read_text()
+    project.run("check")

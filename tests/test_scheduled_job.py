@@ -49,3 +49,19 @@ def test_three_editions_reach_the_inbox_and_the_docs_site(project, smtp, program
     assert sorted(edition["as_of"] for edition in figures) == list(months)
     mailed = {next(mail.message.iter_attachments()).get_content() for mail in smtp.inbox}
     assert {file.read_bytes() for file in reached if file.suffix == ".pdf"} == mailed
+
+
+def test_the_job_finishes_what_an_interrupted_run_left(project, smtp, program, tmp_path):
+    git, origin = program("git"), tmp_path / "origin.git"
+    project.environ["PATH"] = f"{Path(sys.executable).parent}{pathsep}{project.environ['PATH']}"
+    project.call(git, "init", "--bare", origin)
+    project.call(git, "clone", origin, ".")
+    project.write("audit.sh", recipe("sh", "#!/bin/sh"))
+    for month in ("2026-09-30", "2026-10-31"):
+        project.scenario(counts(f"as_of: {month}", SETTINGS[1]))
+        for command in (("add", "."), ("commit", "-m", month), ("push", "-u", "origin", "HEAD")):
+            project.call(git, *command)
+        project.run("build")  # and then the machine stopped, before the commit
+    project.call(program("sh"), "audit.sh")
+    pushed = project.call(git, "-C", origin, "show", "HEAD:output/cards/audit.json").stdout
+    assert (json.loads(pushed)["as_of"], len(smtp.inbox)) == ("2026-10-31", 1)

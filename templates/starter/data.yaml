@@ -3,23 +3,27 @@
 {%- macro typed(text) %}{% set line = text.split()|join(" ") %}{{ line|quoted if line.isprintable() else line|tojson }}{% endmacro %}
 {%- macro names(items) %}[{% for item in items %}{{ typed(item) }}{{ ", " if not loop.last }}{% endfor %}]{% endmacro -%}
 # Proposed from the file's columns. Confirm each line, then run `baserate build`.
+# The report's address and history follow this file's name, so keep any month out of it.
 # Columns: {{ names(proposal.columns[:60]) }}
 title: {{ typed(title) }}
 domain: generic   # or fraud, medical, spam, security, defect, churn, moderation
 
 data:
-  path: {{ path|quoted }}
+  path: {{ path|quoted }}   # put * for the part of the name that changes, to take in new files
 % if proposal.label
   label: {{ typed(proposal.label) }}   # what each case turned out to be
 % else
-  # label: ...   # needed: the column that says what each case turned out to be
+  # label: ...   # needed: the column that says what each case turned out to be, unless `positives` lists the events
 % endif
 % if proposal.label_values
   # positive: ...   # needed: which of {{ names(proposal.label_values) }} is the event
 % endif
-% for key, why in [("count", "each row stands for this many cases"), ("weight", "each row was sampled with probability 1/weight"), ("id", "for joining a list of `positives`")] if proposal[key]
+  # unlabelled: negative   # if a blank label means that nobody complained; or sampled, unknown
+% for key, why in [("count", "each row stands for this many cases"), ("weight", "each row was sampled with probability 1/weight")] if proposal[key]
   {{ "# " if key != "count" }}{{ key }}: {{ typed(proposal[key]) }}   # {{ why }}
 % endfor
+  # id: {{ typed(proposal.id or "case_id") }}   # with the next line, joins a list of confirmed events
+  # positives: {path: "../data/chargebacks*.csv", id: {{ typed(proposal.id or "case_id") }}}
 % if proposal.amount
   amount: {{ typed(proposal.amount) }}
 % endif
@@ -27,6 +31,7 @@ data:
   time: {{ typed(proposal.time) }}
   trend: month
   # labels_mature_after: 60 days   # if labels arrive late
+  # window: latest   # headline the last complete month, not all of them
 % endif
 % if proposal.segments
   segments: {{ names(proposal.segments[:4]) }}
@@ -53,4 +58,6 @@ detectors:
 % endfor
 {# Likewise. #}
 # costs: {false_alarm: 5, miss: {{ "amount" if proposal.amount else 200 }}, currency: USD}
+# limits: {min_precision: 40%{{ ", max_data_age: 35 days" if proposal.time }}}   # a breach shows on page one and gives exit status 3
+# email: {to: [risk@example.com]}
 {% endautoescape %}
