@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from baserate.core.cascade import Cascade, second_opinion
 from baserate.core.change import Change
+from baserate.core.choices import page_one_choices
 from baserate.core.claims import CheckedClaim, Ranking, check_claim, rank
 from baserate.core.corrections import Corrections, corrections_of
 from baserate.core.costs import Prices, act_above, prices_of
@@ -21,7 +22,7 @@ from baserate.core.limits import LimitCheck, check_limits
 from baserate.core.options import Option, named_options
 from baserate.core.outcome import outcome_of
 from baserate.core.point import OperatingPoint
-from baserate.core.recommendation import Recommendation, page_one_choices, recommend
+from baserate.core.recommendation import Recommendation, recommend
 from baserate.core.review import Review, check_review
 from baserate.core.segments import Segment, SegmentSummary, audit_segments
 from baserate.core.serialise import REPORT_ONLY, plain
@@ -109,18 +110,20 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
 
     thresholds: Thresholds | None = None
     comparisons: tuple[Comparison, ...] = ()
+    threshold_bills = None
     if tally and setting.misses_known:
         from baserate.core.scored import audit_scores
 
         scored = audit_scores(tally, setting, detectors, options)
         detectors, options = scored.detectors, scored.options
         thresholds, comparisons = scored.thresholds, scored.comparisons
+        threshold_bills = scored.threshold_bills
 
     audited = detectors[0]
     claims = tuple(check_claim(claim, audited, setting) for claim in scenario.claims)
     review = check_review(scenario.reviewed, setting, outcome) if scenario.reviewed else None
-    verdict = verdict_on(audited, setting, claims, review)
-    recommendation = recommend(options, setting, audited, verdict)
+    verdict = verdict_on(audited, setting, review)
+    recommendation = recommend(options, setting, audited, verdict, threshold_bills)
     fix = what_would_fix_it(setting, outcome)
     swept = sweep(outcome.point, setting.base_rate, scenario.sweep) if informed else ()
     landmarks = [setting.base_rate, fix.base_rate_needed, *(point.base_rate for point in swept)]

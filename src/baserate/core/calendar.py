@@ -1,6 +1,7 @@
 """Days, weeks, months, quarters and years."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 from baserate.core.inputs import Period, TrendPeriod
@@ -14,7 +15,21 @@ DAYS_IN: dict[Period, float] = {
     "year": 365.25,
 }
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
-ONE_DAY = timedelta(days=1)
+_ONE_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A calendar period from `start` to `end`, and the days of it that the data covers."""
+
+    start: date
+    end: date
+    first: date
+    last: date
+
+    @property
+    def complete(self) -> bool:
+        return (self.first, self.last) == (self.start, self.end)
 
 
 def period_around(day: date, period: TrendPeriod) -> tuple[date, date]:
@@ -27,28 +42,28 @@ def period_around(day: date, period: TrendPeriod) -> tuple[date, date]:
     months = _MONTHS_IN[period]
     first = (day.month - 1) // months * months
     years, following = divmod(first + months, 12)
-    return date(day.year, first + 1, 1), date(day.year + years, following + 1, 1) - ONE_DAY
+    return date(day.year, first + 1, 1), date(day.year + years, following + 1, 1) - _ONE_DAY
 
 
-def periods_between(first: date, last: date, period: TrendPeriod) -> Iterator[tuple[date, date]]:
+def spans(first: date, last: date, period: TrendPeriod) -> Iterator[Span]:
     """Every period that the days from `first` to `last` touch."""
     while first <= last:
         start, end = period_around(first, period)
-        yield start, end
-        first = end + ONE_DAY
+        yield Span(start, end, first, min(end, last))
+        first = end + _ONE_DAY
 
 
-def span(first: date, last: date, period: Period) -> float:
+def periods_in(first: date, last: date, period: Period) -> float:
     """How many periods these days make, both ends included. April is exactly one month."""
     if period in ("hour", "day", "week"):
-        return days_in(first, last) / DAYS_IN[period]
+        return _days_in(first, last) / DAYS_IN[period]
     return sum(
-        days_in(max(start, first), min(end, last)) / days_in(start, end)
-        for start, end in periods_between(first, last, period)
+        _days_in(span.first, span.last) / _days_in(span.start, span.end)
+        for span in spans(first, last, period)
     )
 
 
-def days_in(first: date, last: date) -> int:
+def _days_in(first: date, last: date) -> int:
     return (last - first).days + 1
 
 

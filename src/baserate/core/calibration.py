@@ -8,7 +8,7 @@ import numpy as np
 from baserate.core.observed import Mass, share_of
 from baserate.core.serialise import REPORT_ONLY
 from baserate.core.tally import Floats, ProbabilitySums, ScoreTally, Steps
-from baserate.core.uncertainty import HANDFUL, Interval, p_value_against
+from baserate.core.uncertainty import HANDFUL, LEVEL, Interval, p_value_against
 
 # Dense at both ends, where the cases and the alerts are; neighbours merge until each has events.
 BAND_EDGES = (1e-4, 1e-3, 3e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
@@ -136,7 +136,7 @@ def _bands(scores: ScoreTally, promised: Floats, factors: tuple[float, float]) -
         elif low == 0 or (full and len(spans) < _MOST_BANDS - 1):
             spans.append((low, high))
             high = low
-    level = 0.05 / len(spans)
+    level = LEVEL / len(spans)
     return tuple(_band(edges[a], edges[b], *masses(a, b), level) for a, b in spans[::-1])
 
 

@@ -1,7 +1,7 @@
 """Phase 5: would a second opinion help?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from baserate.core.bayes import bayes_update
@@ -12,7 +12,9 @@ from baserate.core.outcome import Outcome, outcome_of
 from baserate.core.point import OperatingPoint, ratio
 from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import Setting
-from baserate.core.tally import Tally
+from baserate.core.tally import Pair, Tally
+
+Rule = Literal["both", "either"]  # which of two detectors must flag
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,9 @@ def second_opinion(
     first = audited.outcome.point
     second = asked.point or (first if position is None else detectors[position].outcome.point)
     measured = either = measured_overlap = None
-    if tally and position and (pair := whole_pair(tally, position)):
-        measured, either = _measured(setting, tally.detectors[0].observed, *pair)
+    if tally and position and (pairs := measured_pairs(tally, position)):
+        outcomes = {rule: _outcome(setting, pair.observed) for rule, pair in pairs.items()}
+        measured, either = outcomes["both"], outcomes.get("either")
         measured_overlap = ratio(measured.false_positive_rate, first.false_positive_rate)
     twice = _both(first, second, 0.0)
     later_stages = (twice, _both(twice, second, 0.0))
@@ -76,29 +79,46 @@ def second_opinion(
     )
 
 
-def whole_pair(tally: Tally, position: int) -> tuple[Observed, Observed | None] | None:
-    """Another detector's outcomes among all the audited one's alerts and, if known, the rest.
-
-    Cases it did not score are taken to be like those it did, of the same class and flag.
-    """
+def measured_pairs(tally: Tally, position: int) -> dict[Rule, Pair]:
+    """The rules that the data can judge, each with its outcomes on all the cases."""
     pair = tally.detectors[position].pair if position in tally.detectors else None
-    if pair is None:
-        return None
     audited = tally.detectors[0].observed
-    alerts = _extended(pair.among_alerts, audited.caught, audited.false_alarms)
-    cleared = _extended(pair.among_cleared, audited.missed, audited.left_alone)
-    if alerts is None:
-        return None
-    return alerts, None if tally.is_second_stage(position) else cleared
+    if pair is None:
+        return {}
+    cells = zip(audited.cells, pair.audited.cells, strict=True)
+    unseen = [whole.weight and not part.weight for whole, part in cells]
+    if any(unseen[:2]):  # a class of the alerts
+        return {}
+    pairs: dict[Rule, Pair] = {"both": under_rule("both", audited, pair)}
+    if not (any(unseen) or tally.is_second_stage(position)):
+        pairs["either"] = under_rule("either", audited, pair)
+    return pairs
 
 
-def _extended(part: Observed, events: Mass, non_events: Mass) -> Observed | None:
+def under_rule(rule: Rule, audited: Observed, second: Pair) -> Pair:
+    """The outcomes of the two detectors together, on all the audited one's cases.
+
+    Cases that `second` lacks are taken to be like those it has, of the same class and flag.
+    """
+    if rule == "both":
+        alerts = _extended(second.among_alerts, audited.caught, audited.false_alarms)
+        return Pair(alerts, Observed(missed=audited.missed, left_alone=audited.left_alone))
+    cleared = _extended(second.among_cleared, audited.missed, audited.left_alone)
+    return Pair(Observed(audited.caught, audited.false_alarms), cleared)
+
+
+def _extended(part: Observed, events: Mass, non_events: Mass) -> Observed:
+    """Scale the part up to these totals: of events, of non-events, and of the events' money."""
     seen = part.weighted
-    if (events.weight and not seen.events) or (non_events.weight and not seen.non_events):
-        return None
-    return part.reweighted(
+    whole = part.reweighted(
         ratio(events.weight, seen.events) or 1.0, ratio(non_events.weight, seen.non_events) or 1.0
     )
+    factor = ratio(events.amount, whole.caught.amount + whole.missed.amount) or 1.0
+    caught, missed = (
+        replace(mass, amount=mass.amount * factor, amount_squares=mass.amount_squares * factor**2)
+        for mass in (whole.caught, whole.missed)
+    )
+    return replace(whole, caught=caught, missed=missed)
 
 
 def _second_detector(asked: SecondOpinion, detectors: Sequence[DetectorAudit]) -> int | None:
@@ -119,21 +139,5 @@ def _both(first: OperatingPoint, second: OperatingPoint, overlap: float) -> Oper
     )
 
 
-def _measured(
-    setting: Setting, audited: Observed, alerts: Observed, cleared: Observed | None
-) -> tuple[Outcome, Outcome | None]:
-    """Both flag, and either flags."""
-    events, non_events = audited.by_class
-
-    def outcome(caught: Mass, false_alarms: Mass) -> Outcome:
-        point = OperatingPoint(
-            min(caught.weight / events.weight, 1), min(false_alarms.weight / non_events.weight, 1)
-        )
-        return outcome_of(setting, point, ratio(min(caught.amount, events.amount), events.amount))
-
-    both = outcome(alerts.caught, alerts.false_alarms)
-    if cleared is None:
-        return both, None
-    return both, outcome(
-        audited.caught + cleared.caught, audited.false_alarms + cleared.false_alarms
-    )
+def _outcome(setting: Setting, observed: Observed) -> Outcome:
+    return outcome_of(setting, observed.point, observed.amount_share)

@@ -7,14 +7,15 @@ from typing import Literal
 
 from baserate.core.observed import Observed
 from baserate.core.serialise import REPORT_ONLY
-from baserate.core.uncertainty import difference_p_value
+from baserate.core.uncertainty import LEVEL, difference_p_value
 
 Cause = Literal["base_rate", "sensitivity", "false_positive_rate"]
 _CAUSES: tuple[Cause, ...] = ("base_rate", "sensitivity", "false_positive_rate")
 
-_LEVEL = 0.05
 # Stricter, so that the two tests together still cry wolf about one time in twenty.
 _LEVEL_FOR_SENSITIVITY_ALONE = 0.01
+_TINY = 1e-300  # stands in for a rate of zero, whose term then outweighs the others
+_HUGE = 500  # a term beyond this comes from such a stand-in
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def compare_readings(before: Reading, after: Reading, basis: Literal["trend", "e
     if precision_moved and terms:
         direction = math.copysign(1, (after.precision or 0) - (before.precision or 0))
         main_cause = max(terms, key=lambda cause: terms[cause] * direction)
-    level = _LEVEL if precision_moved else _LEVEL_FOR_SENSITIVITY_ALONE
+    level = LEVEL if precision_moved else _LEVEL_FOR_SENSITIVITY_ALONE
     fell = (after.sensitivity or 0) < (before.sensitivity or 0)
     return Change(
         main_cause=main_cause,
@@ -64,17 +65,13 @@ def compare_readings(before: Reading, after: Reading, basis: Literal["trend", "e
     )
 
 
-def beyond_noise(before: Reading, after: Reading, rate: str, level: float = _LEVEL) -> bool:
+def beyond_noise(before: Reading, after: Reading, rate: str, level: float = LEVEL) -> bool:
     first, second = getattr(before, rate), getattr(after, rate)
     if first is None or second is None or math.isclose(first, second):
         return False
     if before.observed is None or after.observed is None:
         return True
     return difference_p_value(getattr(before.observed, rate), getattr(after.observed, rate)) < level
-
-
-_TINY = 1e-300  # stands in for a rate of zero, whose term then outweighs the others
-_HUGE = 500
 
 
 def _log_odds_terms(before: Reading, after: Reading) -> dict[Cause, float] | None:

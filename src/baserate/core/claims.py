@@ -6,7 +6,8 @@ from typing import Literal
 
 from baserate.core.detectors import DetectorAudit
 from baserate.core.inputs import Claim, ClaimName
-from baserate.core.setting import SLACK, Setting
+from baserate.core.point import SLACK
+from baserate.core.setting import Setting
 from baserate.core.uncertainty import Interval
 
 Finding = Literal["holds", "within_noise", "overstated", "understated", "unknown"]
@@ -22,10 +23,9 @@ class CheckedClaim:
 
 @dataclass(frozen=True)
 class Ranking:
-    """Detectors' names, best first. They disagree when a more accurate one catches less."""
+    """Detectors' names, best first. Catches disagree when a more accurate one catches less."""
 
     by_accuracy: tuple[str, ...]
-    by_catches: tuple[str, ...]
     disagreement: tuple[str, str] | None  # the more accurate, and the one that catches more
 
 
@@ -57,11 +57,7 @@ def rank(detectors: Sequence[DetectorAudit]) -> Ranking | None:
         if (accurate.accuracy or 0) > (catcher.accuracy or 0) + SLACK
         and catcher.outcome.sensitivity > accurate.outcome.sensitivity + SLACK
     )
-    return Ranking(
-        tuple(d.name for d in by_accuracy),
-        tuple(d.name for d in by_catches),
-        next(disagreements, None),
-    )
+    return Ranking(tuple(d.name for d in by_accuracy), next(disagreements, None))
 
 
 def _figure(

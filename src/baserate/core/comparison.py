@@ -8,7 +8,7 @@ import numpy as np
 from baserate.core.curve import Curve
 from baserate.core.ranking import paired_difference
 from baserate.core.tally import Pair, ScoreTally
-from baserate.core.uncertainty import HANDFUL
+from baserate.core.uncertainty import HANDFUL, LEVEL
 
 Finding = Literal["better", "worse", "too_close"]
 
@@ -34,14 +34,13 @@ def compare(
     if pair.rank_gaps:
         difference, p_value = paired_difference(*pair.rank_gaps)
         enough = min(side.mass.cases for side in pair.rank_gaps) >= HANDFUL
-        clear = enough and p_value is not None and p_value < 0.05 / rivals
+        clear = enough and p_value is not None and p_value < LEVEL / rivals
         finding: Finding = "too_close" if not clear else "better" if difference > 0 else "worse"
         result = Comparison(name, difference, p_value, finding)
     if curve is None:
         return result
     setting = curve.setting
-    shared = pair.among_alerts + pair.among_cleared
-    factors = shared.class_factors(setting.population, setting.base_rate)
+    factors = pair.observed.class_factors(setting.population, setting.base_rate)
     today = pair.among_alerts.reweighted(*factors).weighted
     # Where the cut falls inside a group of tied scores, a random share of the group is flagged.
     tied = scores.positives.weight * factors[0] + scores.tied_negatives.weight * factors[1]

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from baserate.core import judging
 from baserate.core.outcome import Outcome, outcome_of
-from baserate.core.point import OperatingPoint
-from baserate.core.setting import SLACK, Setting
+from baserate.core.point import SLACK, OperatingPoint
+from baserate.core.setting import Setting
 from baserate.core.tally import Floats, ScoreTally, Steps
 
 _POINTS_DRAWN = 120
@@ -74,16 +74,27 @@ class Curve:
         return np.asarray(judging.fits(self.setting, self.alerts))
 
     @cached_property
-    def cost(self) -> Floats:
-        """As each threshold would play out under the capacity."""
-        return self.cost_when(self.worked)
+    def meets_limits(self) -> NDArray[np.bool_]:
+        met = np.ones(len(self.steps), dtype=bool)
+        for limit_met in judging.limits_met(self.setting, *self._as_worked()).values():
+            met &= limit_met
+        return met
 
-    def cost_when(self, worked: Floats | float) -> Floats:
+    @cached_property
+    def cost(self) -> Floats:
+        return self.bill().total
+
+    def bill(self) -> judging.Bill[Floats]:
+        """As each threshold would play out under the capacity."""
         setting = self.setting
         assert setting.costs is not None
-        money = self.amount_share * (setting.events * (setting.mean_amount or 0.0) * worked)
-        caught, false_alarms = self.caught * worked, self.false_alarms * worked
-        return judging.cost_of(setting, setting.costs, caught, false_alarms, money)
+        money = self.amount_share * (setting.event_amount * self.worked)
+        return judging.bill_of(setting, setting.costs, *self._as_worked(), money)
+
+    def _as_worked(self) -> tuple[Floats, Floats]:
+        if self.setting.capacity is None:
+            return self.caught, self.false_alarms
+        return self.caught * self.worked, self.false_alarms * self.worked
 
     def outcome(self, index: int) -> Outcome:
         point = OperatingPoint(
@@ -131,12 +142,7 @@ def best_threshold(curve: Curve) -> int | None:
     With only a least sensitivity to meet, it is the strictest that does.
     """
     setting = curve.setting
-    allowed = np.ones(len(curve.steps), dtype=bool)
-    worked = (curve.caught * curve.worked, curve.false_alarms * curve.worked)
-    for met in judging.limits_met(setting, *worked).values():
-        allowed &= met
-    if not allowed.any():
-        allowed[:] = True
+    allowed = curve.meets_limits | ~curve.meets_limits.any()
     if setting.costs:
         return lowest(curve.cost, allowed)
     if not setting.restrains_alerts:

@@ -72,7 +72,7 @@ def _reading(audit: Audit) -> Reading:
 
 
 def _stored_reading(figures: Mapping[str, Any], day: date | None) -> Reading:
-    cells = [dict(zip(_STORED_OF_A_CELL, cell, strict=False)) for cell in figures["observed"] or ()]
+    cells = [dict(zip(_STORED_OF_A_CELL, cell, strict=True)) for cell in figures["observed"] or ()]
     observed = Observed(*(Mass(**cell) for cell in cells)) if cells else None
     precision, base_rate, sensitivity, false_positive_rate = (figures[rate] for rate in _RATES)
     return Reading(day, precision, base_rate, sensitivity, false_positive_rate, observed)

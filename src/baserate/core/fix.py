@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from baserate.core import judging
 from baserate.core.bayes import base_rate_for, false_positive_rate_for, precision_at
 from baserate.core.outcome import Outcome
-from baserate.core.point import OperatingPoint
+from baserate.core.point import SLACK, OperatingPoint
 from baserate.core.serialise import REPORT_ONLY
-from baserate.core.setting import SLACK, Setting
+from baserate.core.setting import Setting
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The saving from a tuned threshold, measured on cases it was not tuned on.
+"""What a tuned threshold does to cases it was not tuned on.
 
 The tally is split at random, not the rows, so row order cannot matter. Each half picks a
 threshold and the other half pays for it, so every case is used once as a judge.
@@ -8,9 +8,8 @@ import numpy as np
 
 from baserate.core.curve import best_threshold, curve_of
 from baserate.core.observed import Observed
-from baserate.core.saving import Saving, paired_saving
 from baserate.core.setting import Setting
-from baserate.core.tally import Floats, ScoreTally, Steps
+from baserate.core.tally import Floats, Pair, ScoreTally, Steps
 
 _SEED = 2007
 _MOST_SPLITS = 10
@@ -21,22 +20,18 @@ _STEPS_FOR_ALL_SPLITS = 20_000  # with many positives, one split is already stea
 _Groups = tuple[Steps, ...]
 
 
-def held_out_saving(scores: ScoreTally, setting: Setting) -> Saving | None:
+def held_out_halves(scores: ScoreTally, setting: Setting) -> list[Pair]:
+    """Each half's outcomes, split by today's flag, at the threshold that the other half picks."""
     positives, negatives, *alerted = _with_fewer_steps(
         (scores.positives, scores.negatives, scores.alerted_positives, scores.alerted_negatives)
     )
-    groups = (*alerted, _combine(positives, alerted[0], -1), _combine(negatives, alerted[1], -1))
+    groups = (*alerted, _without(positives, alerted[0]), _without(negatives, alerted[1]))
     random = np.random.default_rng(_SEED)
-    results = []
+    halves = []
     for _ in range(min(max(_STEPS_FOR_ALL_SPLITS // len(scores.cuts), 1), _MOST_SPLITS)):
         first, second = zip(*(_split(group, random) for group in groups), strict=True)
-        results += [_judge(first, second, setting), _judge(second, first, setting)]
-    judged = [result for result in results if result]
-    if not judged:
-        return None
-    estimate, variance = np.mean(judged, axis=0)
-    # Repeated splits steady the estimate but bring no new cases: two halves are all there is.
-    return Saving.around(float(estimate), float(variance) / 2)
+        halves += [_judge(first, second, setting), _judge(second, first, setting)]
+    return [half for half in halves if half]
 
 
 def _with_fewer_steps(groups: _Groups) -> _Groups:
@@ -49,12 +44,12 @@ def _with_fewer_steps(groups: _Groups) -> _Groups:
         return groups
     spread = np.searchsorted(passed, np.linspace(0, passed[-1], _MOST_THRESHOLDS))
     starts = np.unique(spread)
-    return tuple(g.map(lambda column, _: np.add.reduceat(column, starts), g) for g in groups)
+    return tuple(g.map(lambda column: np.add.reduceat(column, starts)) for g in groups)
 
 
-def _judge(choosing: _Groups, judging: _Groups, setting: Setting) -> tuple[float, float] | None:
-    positives = _combine(choosing[0], choosing[2], 1)
-    curve = curve_of(positives, _combine(choosing[1], choosing[3], 1), setting)
+def _judge(choosing: _Groups, judging: _Groups, setting: Setting) -> Pair | None:
+    positives, negatives = (choosing[at].map(np.add, choosing[at + 2]) for at in (0, 1))
+    curve = curve_of(positives, negatives, setting)
     index = best_threshold(curve)
     if index is None:
         return None
@@ -64,7 +59,7 @@ def _judge(choosing: _Groups, judging: _Groups, setting: Setting) -> tuple[float
         Observed(*(side.mass(part) for part in (above, below) for side in sides))
         for sides in (judging[:2], judging[2:])
     )
-    return paired_saving(setting, among_alerts, among_cleared)
+    return Pair(among_alerts, among_cleared)
 
 
 def _split(steps: Steps, random: np.random.Generator) -> tuple[Steps, Steps]:
@@ -76,12 +71,10 @@ def _split(steps: Steps, random: np.random.Generator) -> tuple[Steps, Steps]:
 
 
 def _part(steps: Steps, share: Floats) -> Steps:
-    return steps.map(lambda column, _: column * share, steps)
+    return steps.map(lambda column: column * share)
 
 
-def _combine(first: Steps, second: Steps, sign: int) -> Steps:
-    if sign > 0:
-        return first.map(np.add, second)
+def _without(whole: Steps, part: Steps) -> Steps:
     # Summing in another order can leave a crumb of weight where no case is left.
-    left = first.cases > second.cases
-    return first.map(lambda a, b: np.maximum(a - b, 0) * left, second)
+    left = whole.cases > part.cases
+    return whole.map(lambda a, b: np.maximum(a - b, 0) * left, part)

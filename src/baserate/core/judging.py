@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from baserate.core.inputs import Costs
-from baserate.core.setting import SLACK, Setting
+from baserate.core.point import SLACK
+from baserate.core.setting import Setting
 
 if TYPE_CHECKING:
     from baserate.core.tally import Floats
@@ -13,21 +15,28 @@ if TYPE_CHECKING:
 Many = TypeVar("Many", float, "Floats")
 
 
-def cost_of_misses(setting: Setting, costs: Costs, caught: Many, caught_amount: Many) -> Many:
-    fees = (setting.events - caught) * costs.miss
-    if not costs.by_amount:
-        return fees
-    return fees + (setting.events * (setting.mean_amount or 0.0) - caught_amount)
+@dataclass(frozen=True)
+class Bill(Generic[Many]):
+    misses: Many
+    false_alarms: Many
+    reviews: Many
+
+    @property
+    def alerts(self) -> Many:
+        return self.false_alarms + self.reviews
+
+    @property
+    def total(self) -> Many:
+        return self.misses + self.false_alarms + self.reviews
 
 
-def cost_of(
+def bill_of(
     setting: Setting, costs: Costs, caught: Many, false_alarms: Many, caught_amount: Many
-) -> Many:
-    return (
-        cost_of_misses(setting, costs, caught, caught_amount)
-        + false_alarms * costs.false_alarm
-        + (caught + false_alarms) * costs.review
-    )
+) -> Bill[Many]:
+    misses = (setting.events - caught) * costs.miss
+    if costs.by_amount:
+        misses = misses + (setting.event_amount - caught_amount)
+    return Bill(misses, false_alarms * costs.false_alarm, (caught + false_alarms) * costs.review)
 
 
 def reaches(precision: float, caught: Many, false_alarms: Many) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from baserate.core import judging
-from baserate.core.cascade import Cascade, whole_pair
+from baserate.core.cascade import Cascade, Rule, measured_pairs
 from baserate.core.costs import exchange_rate
 from baserate.core.detectors import DetectorAudit
 from baserate.core.inputs import Scenario
@@ -34,7 +34,7 @@ class Option:
     meets_limits: bool
     meets_target: bool
     threshold: float | None = None
-    rule: Literal["both", "either"] | None = None
+    rule: Rule | None = None
     assumed: bool = False  # it rests on assumed independence or overlap
     few_cases: bool = False  # it rests on a handful of cases
     saving: Saving | None = None  # against today, on cases it was not chosen on
@@ -51,6 +51,10 @@ class Option:
         if self.saving is None:
             return self.kind != "threshold" and not self.few_cases
         return self.saving.proven and not self.few_cases
+
+    def held_out(self, saving: Saving | None) -> "Option":
+        """With the saving of a tuned threshold; None if there were too few cases to hold out."""
+        return replace(self, saving=saving, few_cases=self.few_cases or saving is None)
 
 
 def option(
@@ -109,8 +113,7 @@ def named_options(
             rival = replace(rival, threshold=detector.threshold, few_cases=_few(detector.observed))
             pair = tally.detectors[position].pair if tally and detector.columns else None
             if pair:
-                paired = paired_saving(setting, pair.among_alerts, pair.among_cleared)
-                rival = replace(rival, saving=Saving.around(*paired))
+                rival = replace(rival, saving=paired_saving(setting, pair))
             options.append(rival)
         for named in stated.operating_points:
             outcome = outcome_of(setting, named.point)
@@ -123,23 +126,18 @@ def named_options(
 def _second_opinions(
     tally: Tally | None, setting: Setting, today: Outcome, cascade: Cascade
 ) -> Iterator[Option]:
-    both = option(setting, "second_opinion", cascade.name, cascade.leading, today)
-    pair = whole_pair(tally, cascade.position) if tally and cascade.position else None
-    if not (tally and pair):
-        yield replace(both, rule="both", assumed=True)
-        return
-
-    def judged(result: Option, alerts: Observed, cleared: Observed) -> Option:
-        saving = Saving.around(*paired_saving(setting, alerts, cleared))
-        return replace(result, saving=saving, few_cases=_few(alerts + cleared))
-
-    audited, (among_alerts, among_cleared) = tally.detectors[0].observed, pair
-    untouched = Observed(missed=audited.missed, left_alone=audited.left_alone)
-    yield judged(replace(both, rule="both"), among_alerts, untouched)
-    if cascade.either and among_cleared:
-        either = option(setting, "second_opinion", cascade.name, cascade.either, today)
-        kept = Observed(audited.caught, audited.false_alarms)
-        yield judged(replace(either, rule="either"), kept, among_cleared)
+    pairs = measured_pairs(tally, cascade.position) if tally and cascade.position else {}
+    outcomes: dict[Rule, Outcome | None] = {"both": cascade.leading, "either": cascade.either}
+    for rule, outcome in outcomes.items():
+        if outcome is None:
+            continue
+        result = replace(option(setting, "second_opinion", cascade.name, outcome, today), rule=rule)
+        if pair := pairs.get(rule):
+            yield replace(
+                result, saving=paired_saving(setting, pair), few_cases=_few(pair.observed)
+            )
+        else:
+            yield replace(result, assumed=True)
 
 
 def _few(observed: Observed | None) -> bool:

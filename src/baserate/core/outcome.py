@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from baserate.core import calendar, judging
 from baserate.core.bayes import expected_counts, natural_frequencies, precision_at, whole
 from baserate.core.inputs import Period
-from baserate.core.point import Counts, OperatingPoint, known_counts
+from baserate.core.point import SLACK, Counts, OperatingPoint, known_counts
 from baserate.core.serialise import REPORT_ONLY
-from baserate.core.setting import SLACK, Setting
+from baserate.core.setting import Setting
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,6 @@ class Counted:
 
 
 @dataclass(frozen=True)
-class Bill:
-    misses: float
-    false_alarms: float
-    reviews: float
-
-
-@dataclass(frozen=True)
 class Outcome:
     expected: Counts
     precision: float | None
@@ -52,7 +45,7 @@ class Outcome:
     false_positive_rate: float
     cost: float | None
     caught_amount: float = field(metadata=REPORT_ONLY)
-    bill: Bill | None = field(metadata=REPORT_ONLY)
+    bill: judging.Bill[float] | None = field(metadata=REPORT_ONLY)
     counted: Counted = field(metadata=REPORT_ONLY)
     unknown: tuple[str, ...] = field(metadata=REPORT_ONLY)
 
@@ -68,22 +61,17 @@ def outcome_of(
     expected = expected_counts(setting.population, setting.base_rate, point)
     caught, false_alarms = expected.true_positives, expected.false_positives
     share = point.sensitivity if amount_share is None else amount_share
-    caught_amount = setting.events * (setting.mean_amount or 0.0) * share
-    cost = bill = None
-    if (costs := setting.costs) and setting.misses_known:
-        cost = judging.cost_of(setting, costs, caught, false_alarms, caught_amount)
-        bill = Bill(
-            judging.cost_of_misses(setting, costs, caught, caught_amount),
-            false_alarms * costs.false_alarm,
-            expected.alerts * costs.review,
-        )
+    caught_amount = setting.event_amount * share
+    bill = None
+    if setting.costs and setting.misses_known:
+        bill = judging.bill_of(setting, setting.costs, caught, false_alarms, caught_amount)
     classes = {"sensitivity": setting.events, "false_positive_rate": setting.non_events}
     return Outcome(
         expected=known_counts(expected, setting.misses_known),
         precision=precision_at(setting.base_rate, point),
         sensitivity=point.sensitivity,
         false_positive_rate=point.false_positive_rate,
-        cost=cost,
+        cost=bill.total if bill else None,
         caught_amount=caught_amount,
         bill=bill,
         counted=_counted(setting, point),
@@ -96,7 +84,7 @@ def as_worked(setting: Setting, outcome: Outcome) -> Outcome:
     worked = worked_share(setting, outcome.expected.alerts)
     if worked == 1:
         return outcome
-    money = setting.events * (setting.mean_amount or 0.0)
+    money = setting.event_amount
     point = OperatingPoint(outcome.sensitivity * worked, outcome.false_positive_rate * worked)
     return outcome_of(setting, point, outcome.caught_amount / money * worked if money else None)
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+SLACK = 1e-9  # what floating point may leave between two figures that are equal on paper
+
 
 @dataclass(frozen=True)
 class OperatingPoint:

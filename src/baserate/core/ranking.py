@@ -6,7 +6,7 @@ import numpy as np
 
 from baserate.core.observed import Mass, Observed
 from baserate.core.tally import Floats, RankGap, ScoreTally
-from baserate.core.uncertainty import Z95, Interval, normal_p_value
+from baserate.core.uncertainty import Z95, Interval, normal_interval, normal_p_value
 
 # DeLong's symmetric interval is too short while the area hangs on a few badly ranked cases. A plain
 # sample keeps it from a low count, so that the figure can be checked against other tools.
@@ -57,8 +57,7 @@ def roc_interval(area: float, variance: float, audited: Observed, corrected: boo
     )
     enough = _SYMMETRIC_FROM_IF_CORRECTED if corrected else _SYMMETRIC_FROM
     if min(events, non_events) >= enough and 1e-24 < variance < math.inf:
-        margin = Z95 * math.sqrt(variance)
-        return max(area - margin, 0.0), min(area + margin, 1.0)
+        return normal_interval(area, variance, 0.0, 1.0)
     return _score_interval(area, variance, events, non_events)
 
 

@@ -1,15 +1,15 @@
 """One recommendation, or the reason there can be none yet."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from baserate.core.detectors import DetectorAudit
+from baserate.core.miss_cost import BillsAgainst, miss_cost_range
 from baserate.core.options import Kind, Option
 from baserate.core.saving import Saving
 from baserate.core.serialise import REPORT_ONLY
-from baserate.core.setting import SLACK, Setting
+from baserate.core.setting import Setting
 from baserate.core.uncertainty import HANDFUL
 from baserate.core.verdict import Verdict
 
@@ -18,8 +18,6 @@ Reason = Literal[
     "contradicted", "backwards", "misses_unknown", "too_few_cases",
     "nothing_qualifies", "nothing_to_choose_by",
 ]  # fmt: skip
-
-_COLUMNS_ON_PAGE_ONE = 4
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,11 @@ class Recommendation:
 
 
 def recommend(
-    options: Sequence[Option], setting: Setting, audited: DetectorAudit, verdict: Verdict
+    options: Sequence[Option],
+    setting: Setting,
+    audited: DetectorAudit,
+    verdict: Verdict,
+    threshold_bills: BillsAgainst | None,
 ) -> Recommendation:
     """Choose among the options, the first of which is today."""
     if verdict.diagnosis in ("contradicted", "backwards"):
@@ -54,7 +56,14 @@ def recommend(
     if setting.costs:
         ranked = sorted(allowed, key=lambda o: _rounded(o.worked.cost or 0.0))
         choice = _first_proven(ranked, today, "cheapest")
-        return _with_price_checks(choice, [o for o in allowed if not o.few_cases], sound, setting)
+        assert choice.option is not None
+        rivals = [o.worked.bill for o in allowed if o.worked.bill and not o.few_cases]
+        rivals += threshold_bills(choice.option) if threshold_bills else []
+        return replace(
+            choice,
+            miss_cost_range=miss_cost_range(choice.option, rivals, setting.miss_price),
+            cost_of_reaching_target=_cost_of_reaching_target(choice.option, sound),
+        )
     if not setting.has_goal and today in allowed:
         if verdict.range_leads:
             return Recommendation("undecided", "too_few_cases")
@@ -68,28 +77,6 @@ def recommend(
         return (-s, f) if setting.restrains_alerts else (f, -s)
 
     return _first_proven(sorted(qualified, key=merit), today, "most_sensitive")
-
-
-def page_one_choices(
-    options: Sequence[Option], chosen: Recommendation, asked_for_second: bool
-) -> tuple[Option, ...]:
-    """No detector, today, and the best of each other kind.
-
-    A second opinion that is only assumed, and that nobody asked about, is shown only as the last
-    idea for a detector that misses its target.
-    """
-    today = options[0]
-    others = [o for o in options[1:] if o.kind != "no_detector"]
-    if not asked_for_second and (len(others) > 1 or today.meets_target):
-        others = [o for o in others if not o.assumed]
-    others.sort(key=lambda o: (o != chosen.option, o != chosen.runner_up, o.worked.cost or 0.0))
-    shown = [o for o in options if o.kind == "no_detector"] + [today]
-    for other in others:
-        first_of_its_kind = all(other.kind != o.kind for o in shown)
-        if first_of_its_kind or (other == chosen.runner_up and other.kind != "threshold"):
-            shown.append(other)
-    spare = [o for o in others if o not in shown]
-    return tuple((shown + spare)[: max(_COLUMNS_ON_PAGE_ONE, min(len(shown), 5))])
 
 
 def _qualifies(option: Option, setting: Setting) -> bool:
@@ -121,41 +108,11 @@ def _first_proven(ranked: Sequence[Option], today: Option, reason: Reason) -> Re
     )
 
 
-def _with_price_checks(
-    choice: Recommendation, allowed: Sequence[Option], sound: Sequence[Option], setting: Setting
-) -> Recommendation:
-    chosen = choice.option
-    assert chosen is not None
+def _cost_of_reaching_target(chosen: Option, sound: Sequence[Option]) -> float | None:
     on_target = [o.worked.cost or 0.0 for o in sound if o.meets_target]
-    return replace(
-        choice,
-        miss_cost_range=_miss_cost_range(chosen, allowed, setting.miss_price or 0.0),
-        cost_of_reaching_target=min(on_target) - (choice.cost or 0.0)
-        if on_target and not chosen.meets_target
-        else None,
-    )
-
-
-def _miss_cost_range(
-    chosen: Option, rivals: Sequence[Option], miss_price: float
-) -> tuple[float, float | None] | None:
-    """Each option's cost is a line in the price of a miss; find where the chosen one is lowest."""
-    own = chosen.worked.bill
-    if own is None or not miss_price:
+    if chosen.meets_target or not on_target:
         return None
-    low, high, noise = 0.0, math.inf, SLACK * (chosen.worked.cost or 1.0)
-    for bill in (o.worked.bill for o in rivals if o.worked.bill):
-        fewer_misses = bill.misses - own.misses
-        dearer_alerts = own.false_alarms + own.reviews - bill.false_alarms - bill.reviews
-        if fewer_misses > noise:
-            low = max(low, dearer_alerts / fewer_misses)
-        elif fewer_misses < -noise:
-            high = min(high, dearer_alerts / fewer_misses)
-        elif dearer_alerts > noise:
-            return None
-    if not low - SLACK <= 1 <= high + SLACK:
-        return None
-    return low * miss_price, None if high == math.inf else high * miss_price
+    return min(on_target) - (chosen.worked.cost or 0.0)
 
 
 def _trade(options: Sequence[Option]) -> Option | None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from baserate.core.bayes import base_rate_for, false_positive_rate_for
 from baserate.core.inputs import Reviewed
 from baserate.core.outcome import Outcome
-from baserate.core.setting import SLACK, Setting
+from baserate.core.point import SLACK
+from baserate.core.setting import Setting
 from baserate.core.uncertainty import Interval, Share
 
 

@@ -1,14 +1,15 @@
 """What a change would save against today, and how much of that could be luck."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from baserate.core.inputs import Costs
 from baserate.core.observed import Mass, Observed
 from baserate.core.outcome import Outcome, worked_share
 from baserate.core.setting import Setting
-from baserate.core.uncertainty import Z95, Interval
+from baserate.core.tally import Pair
+from baserate.core.uncertainty import Z95, Interval, normal_interval
 
 # Without prices, options are compared by what they catch: the "saving" is then in events.
 _COUNTING_CATCHES = Costs(false_alarm=0, miss=1)
@@ -24,26 +25,34 @@ class Saving:
 
     @classmethod
     def around(cls, estimate: float, variance: float) -> "Saving":
-        margin = Z95 * math.sqrt(variance)
-        return cls(estimate, (estimate - margin, estimate + margin))
+        return cls(estimate, normal_interval(estimate, variance))
 
     @property
     def proven(self) -> bool:
         return self.interval[0] > 0
 
 
-def paired_saving(
-    setting: Setting, among_alerts: Observed, among_cleared: Observed
-) -> tuple[float, float]:
-    """The saving and its variance, from an option's outcomes split by today's flag.
+def paired_saving(setting: Setting, pair: Pair) -> Saving:
+    """From an option's outcomes split by today's flag."""
+    return Saving.around(*_saving_and_variance(setting, pair))
 
-    Only cases that the two treat differently count, which is what makes a pairing sharp.
-    """
+
+def held_out_saving(setting: Setting, halves: Sequence[Pair]) -> Saving | None:
+    """From its outcomes on halves of the cases, each at a threshold tuned on the other half."""
+    if not halves:
+        return None
+    estimates, variances = zip(*(_saving_and_variance(setting, h) for h in halves), strict=True)
+    # Repeated splits steady the estimate but bring no new cases: two halves are all there is.
+    return Saving.around(sum(estimates) / len(halves), sum(variances) / len(halves) / 2)
+
+
+def _saving_and_variance(setting: Setting, pair: Pair) -> tuple[float, float]:
+    """Only cases that the two treat differently count, which is what makes a pairing sharp."""
     costs = setting.costs or _COUNTING_CATCHES
-    factors = (among_alerts + among_cleared).class_factors(setting.population, setting.base_rate)
-    alerts, cleared = among_alerts.reweighted(*factors), among_cleared.reweighted(*factors)
-    by_flag = Observed(*among_alerts.by_class, *among_cleared.by_class)
-    units = [cell.unit for cell in by_flag.reweighted(*factors).cells]
+    factors = pair.observed.class_factors(setting.population, setting.base_rate)
+    alerts = pair.among_alerts.reweighted(*factors)
+    cleared = pair.among_cleared.reweighted(*factors)
+    units = [cell.unit for cell in pair.audited.reweighted(*factors).cells]
     today = worked_share(setting, alerts.weighted.cases)
     option = worked_share(setting, alerts.weighted.alerts + cleared.weighted.alerts)
     groups = [

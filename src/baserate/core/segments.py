@@ -9,7 +9,7 @@ from baserate.core.point import ratio
 from baserate.core.setting import Setting
 from baserate.core.slices import Slice, slice_fields
 from baserate.core.tally import Tally
-from baserate.core.uncertainty import HANDFUL, difference_p_value
+from baserate.core.uncertainty import HANDFUL, LEVEL, difference_p_value
 
 Side = Literal["higher", "lower"]
 _ROWS_IN_ALL = 14  # what one page holds, however many values there are
@@ -67,7 +67,7 @@ def audit_segments(
     for column, by_value in tally.segments.items():
         whole = sum((by_value[v] for v in sorted(by_value)), Observed()).reweighted(*factors)
         rows = [
-            _row(column, value, by_value[value].reweighted(*factors), whole, rates, 0.05 / tests)
+            _row(column, value, by_value[value].reweighted(*factors), whole, rates, LEVEL / tests)
             for value in sorted(by_value)
         ]
         segments[column] = {row.value or "": row.segment for row in rows}

@@ -1,35 +1,17 @@
 """The ground every option is judged on: how many cases, how many events, at what prices."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import count, islice
+from dataclasses import dataclass
 
 from baserate.core import calendar
-from baserate.core.bayes import expected_counts, natural_frequencies, whole
+from baserate.core.bayes import expected_counts
+from baserate.core.counting import Counting, counting_for
 from baserate.core.inputs import Costs, Limits, Period, Scenario
 from baserate.core.observed import Observed
-from baserate.core.point import Counts, OperatingPoint, ratio
+from baserate.core.point import SLACK, Counts, OperatingPoint, ratio
 from baserate.core.tally import Tally
 
 DEFAULT_TARGET = 0.9
-SLACK = 1e-9  # what floating point may leave between two figures that are equal on paper
-_ROUNDING_ALLOWED = 0.025
-_MOST_YEARS = 100  # beyond this, a number of cases is easier to picture than a time
-
-
-@dataclass(frozen=True)
-class Counting:
-    """The population the report counts over: `multiple` times the audit's.
-
-    It is larger only where whole numbers would misstate the rates. `periods` of `period` say
-    how long that takes, when the real volume is known.
-    """
-
-    cases: int
-    multiple: int
-    period: Period | None
-    periods: int = 1
 
 
 @dataclass(frozen=True)
@@ -53,6 +35,11 @@ class Setting:
     @property
     def non_events(self) -> float:
         return self.population - self.events
+
+    @property
+    def event_amount(self) -> float:
+        """The money in all the events."""
+        return self.events * (self.mean_amount or 0.0)
 
     @property
     def target(self) -> float:
@@ -79,29 +66,6 @@ class Setting:
         if self.costs is None:
             return None
         return self.costs.miss + ((self.mean_amount or 0.0) if self.costs.by_amount else 0.0)
-
-
-def among_alerts(setting: Setting, audited: Observed) -> Setting:
-    """The ground a second stage works on: the audited detector's alerts. There must be some."""
-    point, limits = audited.point, setting.limits
-    expected = expected_counts(setting.population, setting.base_rate, point)
-
-    def of_what_is_left(limit: float | None, rate: float) -> float | None:
-        return None if limit is None else ratio(limit, rate)
-
-    return replace(
-        setting,
-        population=expected.alerts,
-        base_rate=expected.true_positives / expected.alerts,
-        mean_amount=ratio(audited.caught.amount, audited.caught.weight),
-        limits=replace(
-            limits,
-            min_sensitivity=of_what_is_left(limits.min_sensitivity, point.sensitivity),
-            max_false_positive_rate=of_what_is_left(
-                limits.max_false_positive_rate, point.false_positive_rate
-            ),
-        ),
-    )
 
 
 def observed_of(scenario: Scenario, tally: Tally | None, position: int) -> Observed | None:
@@ -143,7 +107,7 @@ def setting_of(scenario: Scenario, tally: Tally | None) -> Setting:
         capacity=scenario.capacity,
         stated_target=scenario.target_precision,
         limits=scenario.limits,
-        counting=_counting(population, period, base_rate, point),
+        counting=counting_for(population, period, base_rate, point),
         corrected=bool(observed and (scenario.base_rate or observed.weighted != observed.counts)),
     )
 
@@ -155,44 +119,10 @@ def _volume(
     if scenario.population:
         return scenario.population, scenario.period
     if tally and tally.dates and scenario.period and scenario.base_rate is None:
-        periods = calendar.span(tally.dates.first, tally.dates.last, scenario.period)
+        periods = calendar.periods_in(tally.dates.first, tally.dates.last, scenario.period)
         return tally.weight / periods, scenario.period
     if observed:
         return (tally.weight if tally else observed.weighted.cases), None
     shares = expected_counts(1, scenario.base_rate or 0.0, point)
     rarest = min(share for share in vars(shares).values() if share > 0)
     return 10.0 ** math.ceil(-math.log10(rarest) - SLACK), None
-
-
-def _counting(
-    population: float, period: Period | None, base_rate: float, point: OperatingPoint
-) -> Counting:
-    frames = list(islice(_frames(population, period), 20))
-    truthful = (f for f in frames if _rounds_truly(population * f.multiple, base_rate, point))
-    return next(truthful, frames[0])
-
-
-def _frames(population: float, period: Period | None) -> Iterator[Counting]:
-    multiple = 1
-    yield Counting(whole(population), multiple, period)
-    for longer, multiple in calendar.longer_periods(period) if period else ():
-        yield Counting(whole(population * multiple), multiple, longer)
-    for times in (10**power for power in count(1)):
-        cases = whole(population * multiple * times)
-        if period and times <= _MOST_YEARS:
-            yield Counting(cases, multiple * times, "year", times)
-        else:
-            yield Counting(cases, multiple * times, None)
-
-
-def _rounds_truly(cases: float, base_rate: float, point: OperatingPoint) -> bool:
-    """Whether whole numbers give about the right precision and sensitivity."""
-    exact = expected_counts(cases, base_rate, point)
-    rounded = natural_frequencies(cases, base_rate, point.sensitivity, point.false_positive_rate)
-    if any(0 < n < 1 - SLACK for n in (exact.true_positives, exact.events, exact.alerts)):
-        return False
-    return all(
-        abs(rounded.true_positives / (shown or 1) - exact.true_positives / (true or 1))
-        <= _ROUNDING_ALLOWED
-        for shown, true in ((rounded.alerts, exact.alerts), (rounded.events, exact.events))
-    )

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from baserate.core.calendar import Span
 from baserate.core.observed import Mass, Observed
 from baserate.core.point import ratio
 
@@ -31,23 +32,18 @@ class Steps:
     def mass(self, part: slice | int) -> Mass:
         return Mass(*(0.0 if c is None else float(c[part].sum()) for c in vars(self).values()))
 
-    def map(self, combine: Callable[[Floats, Floats], Floats], other: Steps) -> Steps:
+    def map(self, combine: Callable[..., Floats], *others: Steps) -> Steps:
         """Column by column. Without weights the first three are one array, combined once."""
-        cases = combine(self.cases, other.cases)
+        cases = combine(self.cases, *(other.cases for other in others))
 
-        def column(mine: Floats, theirs: Floats) -> Floats:
-            return cases if mine is self.cases else combine(mine, theirs)
+        def column(name: str) -> Any:
+            mine = getattr(self, name)
+            if mine is None:
+                return None
+            theirs = (getattr(other, name) for other in others)
+            return cases if mine is self.cases else combine(mine, *theirs)
 
-        def money(mine: Floats | None, theirs: Floats | None) -> Floats | None:
-            return None if mine is None or theirs is None else combine(mine, theirs)
-
-        return Steps(
-            cases,
-            column(self.weight, other.weight),
-            column(self.squares, other.squares),
-            money(self.amount, other.amount),
-            money(self.amount_squares, other.amount_squares),
-        )
+        return Steps(*map(column, vars(self)))
 
 
 @dataclass(frozen=True)
@@ -67,6 +63,10 @@ class ScoreTally:
     alerted_negatives: Steps
     highest: NDArray[np.floating]  # the top score in each step
     probabilities: ProbabilitySums | None  # None unless every score lies between 0 and 1
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.positives.cases.any() and self.negatives.cases.any())
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,11 @@ class Pair:
 
     among_alerts: Observed
     among_cleared: Observed
-    rank_gaps: tuple[RankGap, RankGap] | None  # positives, negatives
+    rank_gaps: tuple[RankGap, RankGap] | None = None  # positives, negatives
+
+    @property
+    def observed(self) -> Observed:
+        return self.among_alerts + self.among_cleared
 
     @property
     def audited(self) -> Observed:
@@ -126,19 +130,12 @@ class Rows:
 
 @dataclass(frozen=True)
 class Stretch:
-    """A calendar period, and the days of it that hold mature data."""
+    """The cases of one period."""
 
-    start: date
-    end: date
-    first: date
-    last: date
+    span: Span
     observed: Observed
     unchecked_alerts: Mass  # alerts that no labelled case stands for
     misses_known: bool
-
-    @property
-    def complete(self) -> bool:
-        return (self.first, self.last) == (self.start, self.end)
 
 
 @dataclass(frozen=True)

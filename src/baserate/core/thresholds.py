@@ -3,14 +3,16 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from baserate.core import judging
 from baserate.core.curve import Curve, best_threshold, loosest, lowest, short_threshold
 from baserate.core.detectors import DetectorAudit
-from baserate.core.holdout import held_out_saving
+from baserate.core.holdout import held_out_halves
 from baserate.core.options import Option, option
+from baserate.core.point import SLACK
+from baserate.core.saving import held_out_saving
 from baserate.core.serialise import REPORT_ONLY
-from baserate.core.setting import SLACK, Setting
 from baserate.core.tally import ScoreTally
 from baserate.core.uncertainty import HANDFUL
 
@@ -41,12 +43,12 @@ class Thresholds:
 def threshold_menu(
     curve: Curve, scores: ScoreTally, audited: DetectorAudit, today: Option
 ) -> Thresholds:
-    setting = curve.setting
+    setting, first_sound = curve.setting, _first_sound(curve, scores)
 
     def option_at(index: int) -> Option:
         step = int(curve.steps[index])
         result = option(setting, "threshold", audited.name, curve.outcome(index), audited.outcome)
-        few = bool(scores.positives.cases[step:].sum() < HANDFUL)
+        few = index < first_sound
         return replace(result, threshold=short_threshold(scores, step), few_cases=few)
 
     def is_today(index: int) -> bool:
@@ -56,9 +58,9 @@ def threshold_menu(
     chosen = best_threshold(curve) if setting.has_goal or not today.meets_limits else None
     best = None
     if chosen is not None and not is_today(chosen):
-        saving = held_out_saving(scores, setting)
-        best = replace(option_at(chosen), saving=saving)
-        best = replace(best, few_cases=best.few_cases or saving is None)
+        best = option_at(chosen).held_out(
+            held_out_saving(setting, held_out_halves(scores, setting))
+        )
     on_target = np.asarray(judging.reaches(setting.target, curve.caught, curve.false_alarms))
     landmarks = [
         lowest(curve.cost, on_target) if setting.costs else loosest(on_target),
@@ -71,25 +73,37 @@ def threshold_menu(
         menu=tuple(sorted([today, *menu], key=lambda o: o.outcome.expected.alerts)),
         best=best,
         about_as_cheap=_about_as_cheap(curve, scores, chosen),
-        more_capacity=_more_capacity(curve, setting),
+        more_capacity=_more_capacity(curve, chosen),
     )
 
 
-def pick_threshold(curve: Curve, scores: ScoreTally, alerts: float) -> float:
-    """The threshold to audit when none is given.
+def closest_bills(curve: Curve, scores: ScoreTally, chosen: Option) -> list[judging.Bill[float]]:
+    """Of all thresholds that may be recommended, the few that would first undercut `chosen`.
 
-    With nothing to choose by, it raises as many `alerts` as the audited detector. When nothing
-    meets the target or the capacity, it is the nearest miss.
+    They are the cheapest now, and the first to overtake it as a miss gets dearer or cheaper.
     """
-    setting = curve.setting
-    if setting.has_goal:
-        index = best_threshold(curve)
-    else:
-        index = int(np.abs(curve.alerts - alerts).argmin())
-    if index is None:
-        precision = curve.precision * curve.fits
-        index = loosest((precision == precision.max()) & curve.fits) or 0
-    return short_threshold(scores, int(curve.steps[index]))
+    own = chosen.worked.bill
+    assert own is not None
+    eligible = curve.meets_limits | (not chosen.meets_limits)
+    eligible[: _first_sound(curve, scores)] = False
+    bills, noise = curve.bill(), SLACK * (own.total or 1.0)
+    more_misses = bills.misses - own.misses
+    with np.errstate(all="ignore"):
+        crossing = (own.alerts - bills.alerts) / more_misses
+    indices = [
+        lowest(curve.cost, eligible),
+        lowest(-crossing, eligible & (more_misses > noise)),
+        lowest(crossing, eligible & (more_misses < -noise)),
+    ]
+    columns = vars(bills).values()
+    return [judging.Bill(*(float(c[i]) for c in columns)) for i in indices if i is not None]
+
+
+def _first_sound(curve: Curve, scores: ScoreTally) -> int:
+    """The strictest threshold that rests on more than a handful of catches."""
+    # Each threshold adds at least one catch, so it is among the first few.
+    caught = np.cumsum(scores.positives.cases[curve.steps[:HANDFUL]])
+    return int(np.searchsorted(caught, HANDFUL))
 
 
 def _filled(indices: list[int], curve: Curve, today: float) -> list[int]:
@@ -114,26 +128,42 @@ def _filled(indices: list[int], curve: Curve, today: float) -> list[int]:
 def _about_as_cheap(
     curve: Curve, scores: ScoreTally, chosen: int | None
 ) -> tuple[float, float] | None:
-    """The unbroken run of thresholds around the chosen one that cost within 5% of it."""
+    """The unbroken run of thresholds around the chosen one that cost within 5% of it.
+
+    It ends where a limit that the chosen one meets would be breached.
+    """
     if chosen is None or curve.setting.costs is None:
         return None
-    dearer = np.flatnonzero(curve.cost > curve.cost[chosen] * _ABOUT_THE_SAME + SLACK)
-    first = int(dearer[dearer < chosen].max(initial=-1)) + 1
-    last = int(dearer[dearer > chosen].min(initial=len(curve.steps))) - 1
+    most = curve.cost[chosen] * _ABOUT_THE_SAME + SLACK
+
+    def fails(thresholds: Curve) -> NDArray[np.bool_]:
+        breaches = ~thresholds.meets_limits & curve.meets_limits[chosen]
+        return np.asarray((thresholds.cost > most) | breaches)
+
+    at_a_cut = fails(curve)
+    # Between two cuts, the worst threshold has the next one's false alarms but not its catches.
+    tied = scores.tied_negatives.weight[curve.steps] / scores.negatives.weight.sum()
+    short_of_next = np.append((curve.false_positive_rate - tied)[1:], 1.0)
+    between = fails(replace(curve, false_positive_rate=short_of_next))
+    breaks = np.flatnonzero(at_a_cut[:-1] | between[:-1] | at_a_cut[1:])
+    first = int(breaks[breaks < chosen].max(initial=-1)) + 1
+    last = int(breaks[breaks >= chosen].min(initial=len(curve.steps) - 1))
     if first == last:
         return None
     low, high = sorted(short_threshold(scores, int(curve.steps[end])) for end in (first, last))
     return low, high
 
 
-def _more_capacity(curve: Curve, setting: Setting) -> MoreCapacity | None:
-    if setting.capacity is None or setting.costs is None:
+def _more_capacity(curve: Curve, chosen: int | None) -> MoreCapacity | None:
+    """What the best threshold with no capacity would add to the best within it."""
+    capacity = curve.setting.capacity
+    if chosen is None or capacity is None or curve.setting.costs is None:
         return None
-    free_cost = curve.cost_when(1.0)
-    free, bound = lowest(free_cost), lowest(curve.cost)
-    if free is None or bound is None or curve.fits[free]:
+    unbound = replace(curve, setting=replace(curve.setting, capacity=None))
+    free = best_threshold(unbound)
+    if free is None or curve.fits[free]:
         return None
     alerts = float(curve.alerts[free])
-    caught = float(curve.caught[free] - (curve.caught * curve.worked)[bound])
-    saving = float(curve.cost[bound] - free_cost[free])
-    return MoreCapacity(alerts, alerts - setting.capacity, caught, saving) if saving > 0 else None
+    caught = float(curve.caught[free] - (curve.caught * curve.worked)[chosen])
+    saving = float(curve.cost[chosen] - unbound.cost[free])
+    return MoreCapacity(alerts, alerts - capacity, caught, saving) if saving > 0 else None

@@ -12,7 +12,7 @@ from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import Setting
 from baserate.core.slices import Slice, slice_fields
 from baserate.core.tally import Stretch, Tally
-from baserate.core.uncertainty import Interval, total_interval
+from baserate.core.uncertainty import Interval, normal_interval
 
 
 @dataclass(frozen=True)
@@ -42,16 +42,18 @@ def trend_of(
     points = []
     for stretch, observed, all_alerts in _restated(tally.trend, tally, setting):
         known = stretch.misses_known
-        periods = calendar.span(stretch.first, stretch.last, setting.period or period)
+        periods = calendar.periods_in(
+            stretch.span.first, stretch.span.last, setting.period or period
+        )
         alerts = all_alerts.scaled(1 / periods)
         points.append(
             TrendPoint(
                 **slice_fields(observed, known),
-                start=stretch.start,
-                complete=stretch.complete,
+                start=stretch.span.start,
+                complete=stretch.span.complete,
                 base_rate_interval=observed.base_rate.interval() if known else None,
                 alerts=alerts.weight,
-                alerts_interval=total_interval(alerts.weight, alerts.squares),
+                alerts_interval=normal_interval(alerts.weight, alerts.squares, least=0.0),
                 unknown=() if volume_known else ("alerts", "alerts_interval"),
             )
         )
@@ -73,7 +75,7 @@ def latest_change(trend: Sequence[TrendPoint]) -> Change | None:
 
 
 def workload_of(tally: Tally, setting: Setting) -> Workload | None:
-    complete = [stretch for stretch in tally.workload if stretch.complete]
+    complete = [stretch for stretch in tally.workload if stretch.span.complete]
     if not complete:
         return None
     alerts = [all_alerts.weight for _, _, all_alerts in _restated(complete, tally, setting)]
@@ -86,7 +88,7 @@ def _restated(
     """Reweight the two classes by the headline's factors, once for all periods."""
     cases = tally.weight
     if setting.period and tally.dates:
-        cases = setting.population * calendar.span(
+        cases = setting.population * calendar.periods_in(
             tally.dates.first, tally.dates.last, setting.period
         )
     factors = tally.detectors[0].observed.class_factors(cases, setting.base_rate)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 Interval = tuple[float, float]
 
+LEVEL = 0.05  # how often a test may find something where there is nothing
 Z95 = 1.959963984540054
 HANDFUL = 10  # nothing is concluded from fewer cases than this
 
@@ -59,9 +60,11 @@ def rounded_outwards(interval: Interval, out_of: int) -> tuple[int, int]:
     return math.floor(interval[0] * out_of + 0.25), math.ceil(interval[1] * out_of - 0.25)
 
 
-def total_interval(total: float, variance: float) -> Interval:
+def normal_interval(
+    estimate: float, variance: float, least: float = -math.inf, most: float = math.inf
+) -> Interval:
     margin = Z95 * math.sqrt(variance)
-    return max(total - margin, 0.0), total + margin
+    return max(estimate - margin, least), min(estimate + margin, most)
 
 
 def restated_precision_interval(

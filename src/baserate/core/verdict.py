@@ -1,18 +1,15 @@
 """The answer leadership came for: is the detector broken, or was the headline number wrong?"""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from baserate.core.bayes import whole
-from baserate.core.claims import CheckedClaim
 from baserate.core.detectors import DetectorAudit
-from baserate.core.outcome import Count
+from baserate.core.icons import Icons, icons_for, reviewed_icons
+from baserate.core.point import SLACK
 from baserate.core.review import Review
 from baserate.core.serialise import REPORT_ONLY
-from baserate.core.setting import SLACK, Setting
-from baserate.core.uncertainty import HANDFUL, rounded_outwards
+from baserate.core.setting import Setting
+from baserate.core.uncertainty import HANDFUL
 
 Portion = Literal["none", "almost_none", "some", "about_half", "most", "nearly_all", "all"]
 Diagnosis = Literal[
@@ -21,21 +18,9 @@ Diagnosis = Literal[
 ]  # fmt: skip
 
 _WIDE = 0.3  # an interval this wide says more than its estimate does
-_FEW_ALERTS = 50  # fewer are drawn as they are, not scaled up to 100
 _GOOD = 0.8
 _RARE = 0.1
 _TELLING_RATIO = 3  # below this likelihood ratio a flag hardly changes the odds
-
-
-@dataclass(frozen=True)
-class Icons:
-    """Alerts to draw. With `actual` they are the very alerts seen, and not a round number."""
-
-    total: int
-    real: Count
-    false: Count
-    unsure: int = 0
-    actual: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,7 +30,6 @@ class Verdict:
     missed: Portion | None  # of the events
     range_leads: bool
     accuracy_misleads: bool  # flagging nothing scores about as well, or better
-    claim_fails: bool
     icons: Icons | None = field(metadata=REPORT_ONLY)
 
 
@@ -60,16 +44,12 @@ def portion(share: float) -> Portion:
     return "nearly_all" if share > 0.95 + SLACK else "most"
 
 
-def verdict_on(
-    detector: DetectorAudit, setting: Setting, claims: Sequence[CheckedClaim], review: Review | None
-) -> Verdict:
+def verdict_on(detector: DetectorAudit, setting: Setting, review: Review | None) -> Verdict:
     low, high = detector.intervals.precision or (0.0, 0.0)
     wide = high - low > _WIDE
-    precision, icons = detector.precision, _icons_for(detector, wide)
+    precision, icons = detector.precision, icons_for(detector, wide)
     if review and not review.consistent:
-        precision, icons = review.observed_precision, _icons(review.observed_precision)
-        if review.alerts < _FEW_ALERTS:
-            icons = _actual_icons(review.real, review.alerts - review.real)
+        precision, icons = review.observed_precision, reviewed_icons(review)
     accuracy = detector.accuracy
     return Verdict(
         diagnosis=_diagnosis(detector, setting, review, wide),
@@ -79,39 +59,8 @@ def verdict_on(
         accuracy_misleads=accuracy is not None
         and setting.base_rate < _RARE * 2
         and 1 - accuracy >= setting.base_rate * 0.75,
-        claim_fails=any(claim.finding == "overstated" for claim in claims),
         icons=icons,
     )
-
-
-def _icons_for(detector: DetectorAudit, wide: bool) -> Icons | None:
-    if detector.precision is None:
-        return None
-    shown, seen = detector.outcome.counted, detector.counts
-    as_seen = seen and math.isclose(shown.caught.exact, seen.true_positives)
-    if (
-        seen
-        and as_seen
-        and math.isclose(shown.alerts.exact, seen.alerts)
-        and seen.alerts < _FEW_ALERTS
-    ):
-        return _actual_icons(round(seen.true_positives), round(seen.false_positives))
-    if not (wide and detector.intervals.precision):
-        return _icons(detector.precision)
-    low, high = rounded_outwards(detector.intervals.precision, 100)
-    return Icons(100, Count(low, low), Count(100 - high, 100 - high), unsure=high - low)
-
-
-def _actual_icons(real: int, false: int) -> Icons:
-    return Icons(real + false, Count(real, real), Count(false, false), actual=True)
-
-
-def _icons(precision: float) -> Icons:
-    """A rare mark gets more icons, and a fraction is never rounded up to one."""
-    total = 1000 if 0 < min(precision, 1 - precision) < 0.01 - SLACK else 100
-    real, false = (Count(0, share * total) for share in (precision, 1 - precision))
-    drawn = 0 if real.under_one else total if false.under_one else whole(real.exact)
-    return Icons(total, Count(drawn, real.exact), Count(total - drawn, false.exact))
 
 
 def _diagnosis(

@@ -67,11 +67,12 @@ class PairCounter:
                 _rank_gap(events.mass(slice(None)), _gap_sums(gaps, self._positives)),
                 _rank_gap(non_events.mass(slice(None)), self._gap_sums),
             )
+        pair = Pair(among_alerts, among_cleared, rank_gaps)
         return DetectorTally(
-            observed=among_alerts + among_cleared,
+            observed=pair.observed,
             threshold=None if self._columns.flag else self._columns.threshold,
             scores=self._own.finish() if self._own else None,
-            pair=Pair(among_alerts, among_cleared, rank_gaps),
+            pair=pair,
         )
 
     def _shared(self, batch: Batch) -> Batch:

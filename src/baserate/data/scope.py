@@ -130,7 +130,7 @@ def _stretches(
         cells = survey.daily.cells(first, min(last, mature)).read_as(source.unlabelled)
         if cells.cases:
             corrected = _corrected(cells, source, misses_known)
-            stretches.append(Stretch(span.start, span.end, span.first, span.last, *corrected))
+            stretches.append(Stretch(span, *corrected))
     return tuple(stretches)
 
 

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from baserate.core.bayes import expected_counts
-from baserate.core.curve import curve_of
 from baserate.core.inputs import Columns, DataSource, Scenario
 from baserate.core.observed import Observed
-from baserate.core.setting import among_alerts, setting_of
+from baserate.core.picking import pick_threshold
+from baserate.core.setting import setting_of
 from baserate.core.tally import DetectorTally, Rows, Tally
-from baserate.core.thresholds import pick_threshold
 from baserate.data.batch import BLANK, NO, YES, Batch
 from baserate.data.cells import CellCounter
 from baserate.data.decisions import decide, flags_of
@@ -38,7 +36,8 @@ def tally_cases(scenario: Scenario, source: DataSource, cases: Cases) -> Tally:
     for turn in ([0], list(detectors)[1:]):
         waiting = [at for at in turn if _needs_threshold(detectors[at])]
         for at in waiting:
-            detectors[at] = replace(detectors[at], threshold=_pick(scenario, tally, at))
+            threshold = pick_threshold(tally, setting_of(scenario, tally), at)
+            detectors[at] = replace(detectors[at], threshold=threshold)
         if waiting:
             tally = _tally(scenario, source, cases, detectors, slots)
     return tally
@@ -46,19 +45,6 @@ def tally_cases(scenario: Scenario, source: DataSource, cases: Cases) -> Tally:
 
 def _needs_threshold(columns: Columns) -> bool:
     return columns.flag is None and columns.threshold is None
-
-
-def _pick(scenario: Scenario, tally: Tally, position: int) -> float | None:
-    scores, audited = tally.detectors[position].scores, tally.detectors[0].observed
-    if not (scores and scores.positives.cases.any() and tally.misses_known):
-        return None
-    setting = setting_of(scenario, tally)
-    alerts = expected_counts(setting.population, setting.base_rate, audited.point).alerts
-    if tally.is_second_stage(position):
-        if not audited.caught.cases:
-            return None
-        setting = among_alerts(setting, audited)
-    return pick_threshold(curve_of(scores.positives, scores.negatives, setting), scores, alerts)
 
 
 def _tally(

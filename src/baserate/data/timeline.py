@@ -64,24 +64,14 @@ class Slots:
 
 
 @dataclass(frozen=True)
-class Span:
-    """A calendar period, and the days of it that hold mature data."""
-
-    start: date
-    end: date
-    first: date
-    last: date
-
-
-@dataclass(frozen=True)
 class Timeline:
     dates: Dates
     first: date  # of the mature data, whatever the window
     last: date
     keeps_undated: bool
 
-    def spans(self, period: TrendPeriod) -> Iterator[Span]:
-        return _spans(self.first, self.last, period)
+    def spans(self, period: TrendPeriod) -> Iterator[calendar.Span]:
+        return calendar.spans(self.first, self.last, period)
 
 
 def timeline_of(scenario: Scenario, source: DataSource, days: list[date]) -> Timeline:
@@ -108,7 +98,7 @@ def timeline_of(scenario: Scenario, source: DataSource, days: list[date]) -> Tim
             calendar.period_around(first, unit)[0],
             calendar.period_around(mature[-1], unit)[1],
         )
-    if source.trend and calendar.span(first, last, source.trend) > MOST_PERIODS:
+    if source.trend and calendar.periods_in(first, last, source.trend) > MOST_PERIODS:
         raise refusal(
             f"trend: {first} to {last} is more than {MOST_PERIODS:,} periods of a {source.trend}. "
             "Choose a longer period.",
@@ -134,7 +124,7 @@ def _aggregated_by(days: list[date], periods: Iterable[str | None]) -> TrendPeri
     units += ["week"] if len({day.weekday() for day in days}) == 1 else []
     units = [u for u in units if len({calendar.period_around(d, u) for d in days}) == len(days)]
     for unit in units:
-        if 2 < len(days) == len(list(calendar.periods_between(days[0], days[-1], unit))):
+        if 2 < len(days) == len(list(calendar.spans(days[0], days[-1], unit))):
             return unit
     return next((unit for unit in units if unit in periods), None)
 
@@ -152,13 +142,10 @@ def _window(source: DataSource, mature: list[date], first: date, last: date) -> 
         return start, end
     if source.window == "latest" and source.trend:
         starts = {calendar.period_around(day, source.trend)[0] for day in mature}
-        filled = [span for span in _spans(first, last, source.trend) if span.start in starts]
-        complete = [span for span in filled if (span.first, span.last) == (span.start, span.end)]
+        filled = [
+            span for span in calendar.spans(first, last, source.trend) if span.start in starts
+        ]
+        complete = [span for span in filled if span.complete]
         latest = (complete or filled)[-1]
         return latest.first, latest.last
     return first, last
-
-
-def _spans(first: date, last: date, period: TrendPeriod) -> Iterator[Span]:
-    for start, end in calendar.periods_between(first, last, period):
-        yield Span(start, end, max(start, first), min(end, last))

@@ -1,0 +1,60 @@
+"""The alerts that page one draws, real and false."""
+
+import math
+from dataclasses import dataclass
+
+from baserate.core.bayes import whole
+from baserate.core.detectors import DetectorAudit
+from baserate.core.outcome import Count
+from baserate.core.point import SLACK
+from baserate.core.review import Review
+from baserate.core.uncertainty import rounded_outwards
+
+_FEW_ALERTS = 50  # fewer are drawn as they are, not scaled up to 100
+
+
+@dataclass(frozen=True)
+class Icons:
+    """Alerts to draw. With `actual` they are the very alerts seen, and not a round number."""
+
+    total: int
+    real: Count
+    false: Count
+    unsure: int = 0
+    actual: bool = False
+
+
+def icons_for(detector: DetectorAudit, wide: bool) -> Icons | None:
+    if detector.precision is None:
+        return None
+    shown, seen = detector.outcome.counted, detector.counts
+    as_seen = seen and math.isclose(shown.caught.exact, seen.true_positives)
+    if (
+        seen
+        and as_seen
+        and math.isclose(shown.alerts.exact, seen.alerts)
+        and seen.alerts < _FEW_ALERTS
+    ):
+        return _actual_icons(round(seen.true_positives), round(seen.false_positives))
+    if not (wide and detector.intervals.precision):
+        return _icons(detector.precision)
+    low, high = rounded_outwards(detector.intervals.precision, 100)
+    return Icons(100, Count(low, low), Count(100 - high, 100 - high), unsure=high - low)
+
+
+def reviewed_icons(review: Review) -> Icons:
+    if review.alerts < _FEW_ALERTS:
+        return _actual_icons(review.real, review.alerts - review.real)
+    return _icons(review.observed_precision)
+
+
+def _actual_icons(real: int, false: int) -> Icons:
+    return Icons(real + false, Count(real, real), Count(false, false), actual=True)
+
+
+def _icons(precision: float) -> Icons:
+    """A rare mark gets more icons, and a fraction is never rounded up to one."""
+    total = 1000 if 0 < min(precision, 1 - precision) < 0.01 - SLACK else 100
+    real, false = (Count(0, share * total) for share in (precision, 1 - precision))
+    drawn = 0 if real.under_one else total if false.under_one else whole(real.exact)
+    return Icons(total, Count(drawn, real.exact), Count(total - drawn, false.exact))
