@@ -76,7 +76,10 @@ def frequency(share: float) -> str:
     while 0 < min(share, 1 - share) * out_of < 9.5 and not _is_whole(share * out_of):
         out_of *= 10
     about = "" if _is_whole(share * out_of) else "about "
-    return f"{about}{whole(share * out_of):,} in {out_of:,}"
+    cases = whole(share * out_of)
+    while out_of > 100 and cases % 10 == 0:
+        cases, out_of = cases // 10, out_of // 10
+    return f"{about}{cases:,} in {out_of:,}"
 
 
 def in_100(interval: Interval) -> tuple[int, int] | None:

@@ -31,6 +31,11 @@ CHART_FAULTS = """() => [...document.querySelectorAll("svg")].flatMap(svg => {
 })"""
 SCROLLS_SIDEWAYS = """() => [document.documentElement, ...document.querySelectorAll(".block")]
   .some(box => box.scrollWidth > box.clientWidth + 1)"""
+SPLIT_FIGURES = """() => [...document.querySelectorAll(".figures td")].filter(cell => {
+  const range = document.createRange();
+  range.selectNodeContents(cell);
+  return !/\\s/.test(cell.textContent) && range.getClientRects().length > 1;
+}).map(cell => cell.textContent)"""
 
 
 def faults_of(browser, folder, audits, width):
@@ -61,6 +66,17 @@ def test_the_examples_fit_and_fetch_nothing(browser, tmp_path, width):
 def test_random_reports_fit_a_phone(browser, tmp_path):
     audits = {seed: audit for seed in range(60) if (audit := random_audit(seed))}
     assert faults_of(browser, tmp_path, audits, 390) == []
+
+
+def test_no_figure_in_an_example_is_split_across_lines_on_a_phone(browser):
+    page = browser.new_page(viewport={"width": 390, "height": 900})
+    split = []
+    for path in EXAMPLES:
+        page.set_content(baserate.to_html(baserate.audit(path)))
+        page.evaluate("document.fonts.ready")
+        split += page.evaluate(SPLIT_FIGURES)
+    page.close()
+    assert split == []
 
 
 def test_the_contents_lead_to_every_section(browser):

@@ -1,12 +1,18 @@
 """Real PDFs, read back."""
 
 import io
+import subprocess
+from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
+import numpy as np
 import pypdf
 import pytest
+from PIL import Image
 
 import baserate
+from baserate.render.page_breaks import better_breaks
 from baserate.render.pdf import report_pdf
 from tests.render.awkward import TITLE, awkward_audit
 from tests.render.random_scenarios import blocks_of
@@ -14,26 +20,27 @@ from tests.render.random_scenarios import blocks_of
 EXAMPLES = sorted((Path(__file__).parents[2] / "scenarios").glob("*.yaml"))
 
 
+@cache
+def printed_example(path):
+    audit = baserate.audit(path)
+    return audit, baserate.to_pdf(audit)
+
+
 def text_of(page):
     return " ".join(page.extract_text().split())
 
 
-def lowest_text(page):
-    """How far down the page the body's text reaches, as a share of its height."""
-    heights = []
-
-    def note(text, matrix, text_matrix, *_):
-        if text.strip():
-            heights.append(text_matrix[5] * matrix[3] + matrix[5])
-
-    page.extract_text(visitor_text=note)
-    return 1 - min(height for height in heights if height > 45) / float(page.mediabox.height)
+def lowest_ink(content, pdftoppm, folder):
+    """How far down each page its body reaches, as a share of the height above the footer."""
+    subprocess.run([pdftoppm, "-r", "20", "-gray", "-", folder / "page"], input=content, check=True)
+    pages = (np.array(Image.open(file)) for file in sorted(folder.glob("page*")))
+    bodies = (page[: int(len(page) * 0.94)] for page in pages)
+    return [np.flatnonzero((body < 245).any(axis=1))[-1] / len(body) for body in bodies]
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_each_example_is_a_short_tagged_pdf(path):
-    audit = baserate.audit(path)
-    content = baserate.to_pdf(audit)
+    audit, content = printed_example(path)
     pdf = pypdf.PdfReader(io.BytesIO(content))
     assert len(content) < 500_000
     assert len(pdf.pages) <= (12 if audit.rows else 7)
@@ -46,7 +53,25 @@ def test_each_example_is_a_short_tagged_pdf(path):
     first = text_of(pdf.pages[0])
     assert audit.scenario.look.note in first, "page one must stand alone"
     assert f"1 of {len(pdf.pages)}" in first
-    assert min(map(lowest_text, pdf.pages[:-1])) > 0.6, "a page is half empty"
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+def test_no_page_of_an_example_is_half_empty(path, program, tmp_path):
+    assert min(lowest_ink(printed_example(path)[1], program("pdftoppm"), tmp_path)) > 0.6
+
+
+def test_slack_is_shared_out_among_the_pages():
+    def page(**heights):
+        tops = accumulate(heights.values(), lambda top, height: top + height + 24, initial=50)
+        return {
+            name: (0, top, 600, top + h)
+            for (name, h), top in zip(heights.items(), tops, strict=False)
+        }
+
+    cover, full = page(cover=1000), page(a=300, b=300, c=300)
+    assert better_breaks([cover, full, page(d=300, e=300)]) == []
+    assert better_breaks([cover, full, page(d=300)]) == ["a", "c"]
+    assert better_breaks([cover, page(a=1000), page(a=200)]) == []
 
 
 def test_users_text_stays_text_in_the_page():

@@ -109,7 +109,7 @@ def test_northpay_reads_as_worked_by_hand():
     for sentence in [
         "About half of the fraud alerts are false alarms",
         "Of the 1,949 transactions flagged each day, 950 are fraud and 999 are legitimate.",
-        "costs $5,505 more a day",
+        "Keep today’s setting: “Stricter” would cost $5,505 more a day",
         "at least 928 of the 1,000 frauds",
         "90% needs 105 false alarms or fewer",
         "The detector is not broken; fraud is rare.",
@@ -122,6 +122,17 @@ def test_northpay_reads_as_worked_by_hand():
     [
         (rates("99%", "0.1%", base_rate="40%"), "is doing its job", "wrong number"),
         (rates(0, 0), "The detector flags nothing", "not broken"),
+        (rates(0, 0, costs={"false_alarm": 1, "miss": 9}), "repair or replace", "Keep today"),
+        (rates("50%", "50%"), "at random would do at least as well", "worth having"),
+        (
+            rates("99%", "0.1%", base_rate="40%", limits={"min_sensitivity": "99.9%"}),
+            "not as well as the limits demand",
+            "doing its job",
+        ),
+        (rates("99%", "0.1%", base_rate="40%"), "has little left to add", "different mistakes"),
+        (rates("50%", "3%", base_rate=1e-5), "the rest are legitimate", "1,000 are legitimate"),
+        (rates("95%", "4.04%"), "about 4 in 100 legitimate", "40 in 1,000"),
+        (rates("90%", "9%", domain="medical"), "people who have", "people that"),
         (rates("80%", 0), "Every fraud alert is real", "100% of legitimate"),
         (rates("1%", "5%"), "The detector is broken", "not broken"),
         (

@@ -1,6 +1,6 @@
 """A sheet to draw on, in pixels from the top left, over matplotlib's SVG renderer.
 
-Every chart is as narrow as a phone, so one drawing is legible there, on a desk and in print.
+A chart is as narrow as a phone, so one drawing is legible there, on a desk and in print.
 Figure and Axes are left out: importing and laying them out costs more than all the drawing.
 """
 

@@ -17,6 +17,7 @@ _LINE_HEIGHT = 14.0
 _WIDTHS = (150.0, 100.0)
 _DIRECTIONS = ((1, 1), (1, -1), (-1, -1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1))
 _DISTANCES = (6.0, 12.0, 22.0, 36.0, 54.0, 80.0)
+_CLEARANCE = np.array([0.0, 1.5])  # around a line, across and down
 _NEAR = 14.0  # a label further from its mark gets a leader line
 _ACROSS, _DOWN, _DISTANCE = np.array(
     [(*direction, distance) for distance, direction in product(_DISTANCES, _DIRECTIONS)]
@@ -97,10 +98,11 @@ class Placer:
         boxes = np.column_stack([left, top, left + width, top + height])
         middle = (np.clip(anchor, boxes[:, :2], boxes[:, 2:]) + anchor) / 2
         labels = taken[len(self._marks) :]
-        crossed = _overlaps(boxes, np.hstack([self._ink, self._ink]))
+        crossed = _overlaps(boxes, np.hstack([self._ink - _CLEARANCE, self._ink + _CLEARANCE]))
         penalty = (
             10_000 * _overlaps(boxes, taken)
             + 150 * _overlaps(np.hstack([middle, middle]), labels)
+            + 40 * self._nearer_another_mark(boxes, anchor)
             + np.where(crossed, 60 + crossed, 0)
             + _DISTANCE
             + np.abs(left - wanted) / 8
@@ -109,6 +111,16 @@ class Placer:
         )
         at = int(penalty.argmin())
         return _Place(penalty[at], label, lines, tuple(boxes[at].tolist()), anchor, _ACROSS[at])
+
+    def _nearer_another_mark(self, boxes: Array, anchor: Point) -> NDArray[np.bool_]:
+        """A label with no leader line is taken to name the mark nearest its middle."""
+        marks = np.array(self._marks).reshape(-1, 2, 2).mean(axis=1)
+        middles = (boxes[:, :2] + boxes[:, 2:]) / 2
+        own = np.linalg.norm(middles - anchor, axis=1)
+        others = np.linalg.norm(middles[:, None] - marks, axis=2).min(axis=1, initial=np.inf)
+        gap = np.linalg.norm(np.clip(anchor, boxes[:, :2], boxes[:, 2:]) - anchor, axis=1)
+        misleading: NDArray[np.bool_] = (others < own - 2) & (gap <= _NEAR + 2)
+        return misleading
 
 
 def _overlaps(boxes: Array, others: Array) -> Array:

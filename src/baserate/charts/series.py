@@ -34,7 +34,8 @@ def series(
     rule: tuple[float, str] | None = None,
 ) -> Drawing:
     """A hollow dot is an incomplete period, and a gap one whose figure is unknown."""
-    tops = [m.interval[1] for m in moments if m.interval]
+    # The range of a few days' cases is cut off at the top rather than left to flatten the line.
+    tops = [m.interval[1] if m.interval and m.complete else m.value or 0 for m in moments]
     up = scale_for(y, [*tops, *(rule[:1] if rule else ())], steps=3 if y.end is None else 2)
     canvas = Canvas(_WIDTH)
     left, top, right, bottom = grid(canvas, up, 8, _HEIGHT - 20)

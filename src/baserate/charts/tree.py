@@ -7,7 +7,8 @@ from baserate.charts.canvas import WIDTH, Canvas, Drawing, text_width, wrapped
 
 Node = tuple[str, str]  # a number and what it counts
 
-_BOX, _GAP, _LINE = 38.0, 24.0, 13.0
+_WIDE = 580.0
+_BOX, _LINE = 38.0, 13.0
 _CAPTION = 11.5
 _PLAIN = (palette.PANEL, palette.INK)
 _LEAVES = (
@@ -19,24 +20,30 @@ _LEAVES = (
 
 
 def tree(
-    root: Node, groups: Sequence[Node], leaves: Sequence[Node], alerts: Node, shares: Sequence[str]
+    root: Node,
+    groups: Sequence[Node],
+    leaves: Sequence[Node],
+    alerts: Node,
+    shares: Sequence[str],
+    wide: bool = False,
 ) -> Drawing:
     """Leaves are missed, caught, false alarms and left alone. `shares` label the six branches."""
-    canvas = Canvas()
-    quarter = (WIDTH + 6) / 4
-    leaf_x = [quarter * (at + 0.5) - 3 for at in range(4)]
+    width, gutter, drop = (_WIDE, 26.0, 28.0) if wide else (WIDTH, 6.0, 24.0)
+    canvas = Canvas(width)
+    quarter = (width + gutter) / 4
+    leaf_x = [quarter * (at + 0.5) - gutter / 2 for at in range(4)]
     group_x = [(leaf_x[0] + leaf_x[1]) / 2, (leaf_x[2] + leaf_x[3]) / 2]
 
-    bottom = _row(canvas, 0, [WIDTH / 2], 190, [root], [_PLAIN])
-    _branch(canvas, WIDTH / 2, group_x, bottom, shares[:2])
-    bottom = _row(canvas, bottom + _GAP, group_x, 156, groups, [_PLAIN] * 2)
-    _branch(canvas, group_x[0], leaf_x[:2], bottom, shares[2:4])
-    _branch(canvas, group_x[1], leaf_x[2:], bottom, shares[4:])
-    bottom = _row(canvas, bottom + _GAP, leaf_x, quarter - 6, leaves, _LEAVES)
+    bottom = _row(canvas, 0, [width / 2], 190, [root], [_PLAIN])
+    _branch(canvas, width / 2, group_x, (bottom, bottom + drop), shares[:2])
+    bottom = _row(canvas, bottom + drop, group_x, 156, groups, [_PLAIN] * 2)
+    _branch(canvas, group_x[0], leaf_x[:2], (bottom, bottom + drop), shares[2:4])
+    _branch(canvas, group_x[1], leaf_x[2:], (bottom, bottom + drop), shares[4:])
+    bottom = _row(canvas, bottom + drop, leaf_x, quarter - gutter, leaves, _LEAVES)
     for x, colour in ((leaf_x[1], palette.REAL), (leaf_x[2], palette.FALSE)):
         canvas.line([(x, bottom), (x, bottom + 14)], colour, 2, square=True)
     return canvas.finish(
-        _row(canvas, bottom + 14, [WIDTH / 2], quarter * 2 - 6, [alerts], [_PLAIN])
+        _row(canvas, bottom + 14, [width / 2], quarter * 2 - gutter, [alerts], [_PLAIN])
     )
 
 
@@ -60,10 +67,14 @@ def _row(
 
 
 def _branch(
-    canvas: Canvas, parent: float, children: Sequence[float], top: float, shares: Sequence[str]
+    canvas: Canvas,
+    parent: float,
+    children: Sequence[float],
+    span: tuple[float, float],
+    shares: Sequence[str],
 ) -> None:
-    left, right = children
-    fork, end = top + 7, top + _GAP
+    (left, right), (top, end) = children, span
+    fork = end - 17
     canvas.line([(parent, top), (parent, fork)], palette.PLAIN, square=True)
     canvas.line(
         [(left, end), (left, fork), (right, fork), (right, end)], palette.PLAIN, square=True

@@ -53,6 +53,5 @@ chart = SimpleNamespace(
     pairs=lambda first, second: list(zip(first, second, strict=True)),
     percent=formatting.stated_percent,
     plain=formatting.short,
-    hundredths=lambda share: formatting.stated_percent(share).removesuffix("%"),
     periods=lambda length: partial(formatting.period, length=length, brief=True),
 )

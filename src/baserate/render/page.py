@@ -33,6 +33,8 @@ def report_html(
         "earlier": earlier,
         "downloads": downloads or {},
         "contents": [],
+        "tables": [],
     }
-    page = fill("report.html", templates, context)
-    return with_fonts(re.sub(r"\n\s+", "\n", page).strip() + "\n")
+    page = re.sub(r"\n\s+", "\n", fill("report.html", templates, context))
+    # A space after a paragraph's last word can make WeasyPrint break that line far too early.
+    return with_fonts(re.sub(r"\s+(?=</p>|</td>)", "", page).strip() + "\n")

@@ -11,7 +11,9 @@ from functools import cache
 from types import ModuleType
 
 from baserate.errors import BaserateError, Problem, refusal
+from baserate.render.page_breaks import better_breaks
 
+_TAGGED = {"pdf_variant": "pdf/ua-1"}
 _PANGO = {
     "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
     "fedora": "sudo dnf install pango",
@@ -44,9 +46,15 @@ def report_pdf(html: str) -> Printed:
     handler.setLevel(logging.WARNING)
     logger.addHandler(handler)
     try:
-        content = weasyprint.HTML(string=_for_print(html), url_fetcher=fetcher).write_pdf(
-            pdf_variant="pdf/ua-1"
-        )
+        page = weasyprint.HTML(string=_for_print(html), url_fetcher=fetcher)
+        document = page.render(**_TAGGED)
+        if starts := better_breaks([sheet.anchors for sheet in document.pages]):
+            rule = (
+                ", ".join(f'[id="{name}"]' for name in starts)
+                + " { break-before: page !important }"
+            )
+            document = page.render(stylesheets=[weasyprint.CSS(string=rule)], **_TAGGED)
+        content = document.write_pdf(**_TAGGED)
     except weasyprint.urls.FatalURLFetchingError as error:
         message = (
             f"a template refers to something outside the page ({error}). Embed it as a data: URL."

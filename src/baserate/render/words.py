@@ -25,6 +25,10 @@ _WRITTEN_ABOUT = {
     "condition": ("alert_kind",),
 }
 _IRREGULAR = {"person": "people", "man": "men", "woman": "women", "child": "children"}
+_PEOPLE = {
+    *_IRREGULAR, "adult", "applicant", "baby", "client", "customer", "donor", "driver", "employee",
+    "member", "passenger", "patient", "resident", "smoker", "student", "subscriber", "user",
+}  # fmt: skip
 _IRREGULAR_VERBS = {"is": "are", "has": "have", "does": "do", "goes": "go", "was": "were"}
 
 
@@ -48,6 +52,8 @@ def words_for(look: Look, table: str) -> dict[str, str]:
         elif one in words and many not in words:
             words[many] = _plural_verb(words[one]) if one.startswith("is_") else _plural(words[one])
     words = domains["derived"] | words
+    if _head(words["case"])[1] in _PEOPLE:
+        words |= {"that": "who", "which": "whom"}
     if "condition" not in words:
         words |= {"condition": words["events"], "condition_is": "are", "condition_was": "were"}
     for _ in range(3):
