@@ -177,3 +177,12 @@ def test_thinning_the_held_out_search_hardly_moves_the_saving(monkeypatch):
     thinned = baserate.audit(scenario, table).recommendation
     assert thinned.threshold == full.threshold
     assert thinned.saving.estimate == pytest.approx(full.saving.estimate, rel=0.01)
+
+
+def test_the_interval_of_a_saving_allows_for_two_events_that_went_unseen():
+    table = grouped(
+        "label score flag", (1, 0.9, 1, 50), (0, 0.9, 1, 20), (0, 0.9, 0, 300), (0, 0.1, 0, 9000)
+    )
+    saving = audit_grouped(table, MODEL, RULES, costs=COSTS).options[2].saving
+    margin = 1.959964 * (300 * 5**2 + 2 * (200**2 + 5**2)) ** 0.5
+    assert saving.interval == approx((1500 - margin - 2 * (200 - 5), 1500 + margin))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from baserate.core.inputs import Costs
 from baserate.core.observed import Mass, Observed
@@ -13,8 +14,8 @@ from baserate.core.uncertainty import Z95, Interval, normal_interval
 
 # Without prices, options are compared by what they catch: the "saving" is then in events.
 _COUNTING_CATCHES = Costs(false_alarm=0, miss=1)
-# Cases of each class added to the variance wherever two options differ. Without them, dropping
-# thirty false alarms and, by luck, no event would look like a sure saving.
+# Cases of each class that the interval allows for wherever two options differ, as Agresti and Coull
+# do for a share. Without them, dropping alerts that by luck hold few events would look too sure.
 _UNSEEN_CASES = 2
 
 
@@ -24,8 +25,10 @@ class Saving:
     interval: Interval
 
     @classmethod
-    def around(cls, estimate: float, variance: float) -> "Saving":
-        return cls(estimate, normal_interval(estimate, variance))
+    def around(cls, estimate: float, variance: float, unseen: float = 0.0) -> "Saving":
+        """`unseen` is what the unseen cases would add; a loss comes off the end that decides."""
+        low, high = normal_interval(estimate, variance)
+        return cls(estimate, (low + min(unseen, 0.0), high))
 
     @property
     def proven(self) -> bool:
@@ -34,20 +37,24 @@ class Saving:
 
 def paired_saving(setting: Setting, pair: Pair) -> Saving:
     """From an option's outcomes split by today's flag."""
-    return Saving.around(*_saving_and_variance(setting, pair))
+    return Saving.around(*_paired(setting, pair))
 
 
 def held_out_saving(setting: Setting, halves: Sequence[Pair]) -> Saving | None:
     """From its outcomes on halves of the cases, each at a threshold tuned on the other half."""
     if not halves:
         return None
-    estimates, variances = zip(*(_saving_and_variance(setting, h) for h in halves), strict=True)
+    figures = zip(*(_paired(setting, half) for half in halves), strict=True)
+    estimate, variance, unseen = map(fmean, figures)
     # Repeated splits steady the estimate but bring no new cases: two halves are all there is.
-    return Saving.around(sum(estimates) / len(halves), sum(variances) / len(halves) / 2)
+    return Saving.around(estimate, variance / 2, unseen / 2)
 
 
-def _saving_and_variance(setting: Setting, pair: Pair) -> tuple[float, float]:
-    """Only cases that the two treat differently count, which is what makes a pairing sharp."""
+def _paired(setting: Setting, pair: Pair) -> tuple[float, float, float]:
+    """The saving, its variance, and the worth of the unseen cases.
+
+    Only cases that the two treat differently count, which is what makes a pairing sharp.
+    """
     costs = setting.costs or _COUNTING_CATCHES
     factors = pair.observed.class_factors(setting.population, setting.base_rate)
     alerts = pair.among_alerts.reweighted(*factors)
@@ -60,15 +67,16 @@ def _saving_and_variance(setting: Setting, pair: Pair) -> tuple[float, float]:
         (-today, alerts.missed, alerts.left_alone, units[:2]),
         (option, cleared.caught, cleared.false_alarms, units[2:]),
     ]
-    prices = _stakes(setting)
-    estimate = variance = 0.0
-    for change, events, non_events, unit in groups:
+    per_event, per_non_event = _stakes(setting)
+    estimate = variance = unseen = 0.0
+    for change, events, non_events, (event_unit, non_event_unit) in groups:
         if events.cases or non_events.cases:
             value, spread = _worth_of_acting(costs, events, non_events)
-            unseen = sum((weight * price) ** 2 for weight, price in zip(unit, prices, strict=True))
+            gain, loss = event_unit * per_event, non_event_unit * per_non_event
             estimate += change * value
-            variance += change**2 * (spread + _UNSEEN_CASES * unseen)
-    return estimate, variance
+            variance += change**2 * (spread + _UNSEEN_CASES * (gain**2 + loss**2))
+            unseen += change * _UNSEEN_CASES * (gain - loss)
+    return estimate, variance, unseen
 
 
 def unpaired_saving(
