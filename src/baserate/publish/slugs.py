@@ -59,11 +59,15 @@ def clash_with_source(scenario: Path, out: Path, source: str) -> Problem | None:
     top = _git_top(scenario)
     if top and (top / source).is_file():
         return None if (top / source).samefile(scenario) else _clash(scenario, source)
-    # With no repository to bound a project, only the text tells a copy from another scenario.
     other = _follow(out.resolve(), source)
-    if other and other.read_bytes() != scenario.read_bytes():
-        return _clash(scenario, other)
-    return None
+    if other is None or other.samefile(scenario) or _is_copy(scenario, other):
+        return None
+    return _clash(scenario, other)
+
+
+def _is_copy(scenario: Path, other: Path) -> bool:
+    """With no repository to bound a project, nothing else tells its copy from another."""
+    return scenario.name == other.name and scenario.read_bytes() == other.read_bytes()
 
 
 def _follow(place: Path, way: str) -> Path | None:
