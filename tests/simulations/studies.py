@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from tests.simulations.world import DESIGNS, World
+from tests.simulations.world import DESIGNS, BreakEven, World
 
 _WORLD = World()
 
@@ -85,6 +85,26 @@ def needless_advice(world, random, design):
     }
 
 
+def lucky_saving(events, random, design):
+    """A threshold is tuned where flagging more, or less, truly saves nothing."""
+    today, rival = {"name": "Today", "flag": "flag"}, {"name": "Rival", "score": "score"}
+    trials = {
+        "looser": (False, [{**today, "score": "score"}]),
+        "stricter": (True, [{**today, "score": "score"}]),
+        "rival flags more": (False, [today, rival]),
+        "rival flags less": (True, [today, rival]),
+        "second stage": (True, [today, {**rival, "score": "stage"}]),
+    }
+    changed = {}
+    for name, (pool_flagged, detectors) in trials.items():
+        world = BreakEven(events, pool_flagged=pool_flagged)
+        cases = world.cases(random).with_columns(stage=pl.when("flag").then("score"))
+        costs = {"false_alarm": 1, "miss": world.MISS}
+        audit = world.audit(random, cases, design, costs=costs, detectors=detectors)
+        changed[name] = audit.recommendation.kind not in ("keep", "undecided")
+    return changed
+
+
 def needed_advice(random, design):
     """Today's threshold is far too strict, the scores three times too low, and one group odd."""
     world = World(events=1000, cut=3.4)
@@ -111,6 +131,8 @@ def _studies():
         for case, world in sizes.items():
             yield Study("No change", case, design, partial(false_change, world), most=0.05)
             yield Study("No fault", case, design, partial(needless_advice, world), most=0.05)
+            trial = partial(lucky_saving, world.events)
+            yield Study("No saving", case, design, trial, most=0.025)
         for groups in (5, 200):
             trial = partial(odd_segment, groups)
             yield Study("No odd segment", f"{groups} segments", design, trial, most=0.05)

@@ -72,6 +72,32 @@ class World:
         return baserate.audit({"data": source, "detectors": [detector], **keys}, data=table)
 
 
+@dataclass(frozen=True)
+class BreakEven(World):
+    """Between sure alerts and sure all-clears lies a pool whose `events` just pay for its alerts.
+
+    No threshold within it saves anything, yet one always seems to: the worst case for tuning.
+    """
+
+    pool_flagged: bool = False
+    MISS = 40  # times the price of a false alarm
+
+    def cases(self, random):
+        pool = np.linspace(0.02, 0.03, 100)
+        score = np.r_[0.5, pool, 0.0005]
+        events = np.r_[100, np.full(len(pool), self.events / len(pool)), 20]
+        non_events = np.r_[100, events[1:-1] * self.MISS, 0]
+        non_events[-1] = events.sum() * (1 - self.base_rate) / self.base_rate - non_events.sum()
+        return pl.DataFrame(
+            {
+                "label": np.repeat([1, 0], len(score)),
+                "score": np.tile(score, 2),
+                "flag": np.tile(score > (0.01 if self.pool_flagged else 0.1), 2),
+                "n": random.poisson(np.r_[events, non_events]),
+            }
+        ).filter(pl.col("n") > 0)
+
+
 DESIGNS = ("all cases", "base rate", "by class", "by flag", "by score band", "partial review")
 
 

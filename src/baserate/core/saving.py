@@ -72,7 +72,9 @@ def _paired(setting: Setting, pair: Pair) -> tuple[float, float, float]:
     for change, events, non_events, (event_unit, non_event_unit) in groups:
         if events.cases or non_events.cases:
             value, spread = _worth_of_acting(costs, events, non_events)
-            gain, loss = event_unit * per_event, non_event_unit * per_non_event
+            # The cases that differ may be sampled more thinly than the rest with their flag.
+            gain = max(event_unit, events.unit) * per_event
+            loss = max(non_event_unit, non_events.unit) * per_non_event
             estimate += change * value
             variance += change**2 * (spread + _UNSEEN_CASES * (gain**2 + loss**2))
             unseen += change * _UNSEEN_CASES * (gain - loss)
