@@ -118,7 +118,7 @@ def decimal(value: float | None, places: int) -> str:
 
 
 def p_value(value: float) -> str:
-    return "p < 0.0001" if value < 1e-4 else f"p = {number(value)}"
+    return ("p < 0.0001" if value < 1e-4 else f"p = {number(value)}").replace(" ", _NO_BREAK)
 
 
 def threshold(value: float) -> str:

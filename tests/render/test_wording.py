@@ -170,3 +170,15 @@ def test_a_wide_range_leads_page_one():
     }
     text = text_of({"base_rate": "0.1%", "population": 100_000, "detectors": [{"counts": counts}]})
     assert "Too few cases to tell: between 1 and 100 in 100 alerts are real" in text
+
+
+@pytest.mark.parametrize(
+    ("scenario", "offered"),
+    [
+        (NORTHPAY, True),
+        (rates("50%", "50%"), False),
+        (NORTHPAY | {"reviewed": {"alerts": 400, "real": 41}}, False),
+    ],
+)
+def test_page_one_offers_an_assumed_second_opinion_only_for_a_sound_detector(scenario, offered):
+    assert any(option.assumed for option in baserate.audit(scenario).choices) == offered

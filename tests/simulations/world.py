@@ -98,18 +98,25 @@ class BreakEven(World):
         ).filter(pl.col("n") > 0)
 
 
-DESIGNS = ("all cases", "base rate", "by class", "by flag", "by score band", "partial review")
+DESIGNS = (
+    "all cases", "base rate", "by class", "by flag", "by score band", "by score cliff",
+    "by class and flag", "by class and band", "partial review",
+)  # fmt: skip
 
 
 def _sampled(random, cases, design):
     label, score, flag, n = (cases[name].to_numpy() for name in ("label", "score", "flag", "n"))
     by_class = np.where(label == 1, 1, 0.05)
+    by_band = np.select([score > 0.1, score > 0.01, score > 0.001], [1, 0.3, 0.1], 0.02)
     chance = {
         "all cases": np.ones(len(n)),
         "base rate": by_class,
         "by class": by_class,
         "by flag": np.where(flag, 1, 0.05),
-        "by score band": np.select([score > 0.1, score > 0.01, score > 0.001], [1, 0.3, 0.1], 0.02),
+        "by score band": by_band,
+        "by score cliff": np.where(score > 0.005, 1, 0.02),
+        "by class and flag": np.where(flag | (label == 1), 1, 0.01),
+        "by class and band": np.where(label == 1, 1, by_band),
         "partial review": np.where(flag, 0.5, 0.05),
     }[design]
     kept = random.binomial(n, chance)

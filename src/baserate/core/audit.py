@@ -172,7 +172,7 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
         scenario=scenario,
         setting=setting,
         choices=page_one_choices(
-            options, recommendation, scenario.second_opinion != SecondOpinion()
+            options, recommendation, verdict, scenario.second_opinion != SecondOpinion()
         ),
         sweep_line=sweep_line(outcome.point, [rate for rate in landmarks if rate]) if swept else (),
         segment_summary=segment_summary,

@@ -117,9 +117,12 @@ def _bands(scores: ScoreTally, promised: Floats, factors: tuple[float, float]) -
     def masses(low: int, high: int) -> tuple[Mass, Mass, float]:
         part = slice(starts[low], starts[high])
         events, non_events = scores.positives.mass(part), scores.negatives.mass(part)
+        rest = _with_unseen(non_events, events, *lightest[::-1])
+        if events.cases > scores.alerted_positives.cases[part].sum():
+            rest = replace(rest, unseen=max(rest.unseen, _cleared_unit(scores, starts[low])))
         return (
             _with_unseen(events, non_events, *lightest).scaled(factors[0]),
-            _with_unseen(non_events, events, *lightest[::-1]).scaled(factors[1]),
+            rest.scaled(factors[1]),
             float(promised[part].sum()),
         )
 
@@ -144,6 +147,18 @@ def _with_unseen(own: Mass, other: Mass, own_lightest: float, other_lightest: fl
     """Within a band, one class is sampled like the other, but for a factor on the whole class."""
     like_other = other.unit * own_lightest / (other_lightest or 1.0)
     return replace(own, unseen=like_other if own.cases else max(like_other, own_lightest))
+
+
+def _cleared_unit(scores: ScoreTally, step: int) -> float:
+    """What the nearest unflagged non-event at or below this step weighs.
+
+    A band that reaches below the threshold may by chance hold none of those heavier cases.
+    """
+    everything, alerted = scores.negatives, scores.alerted_negatives
+    cleared = np.flatnonzero(everything.cases[: step + 1] > alerted.cases[: step + 1])
+    if not len(cleared):
+        return 0.0
+    return everything.mass(int(cleared[-1])).without(alerted.mass(int(cleared[-1]))).unit
 
 
 def _lightest(side: Steps) -> float:

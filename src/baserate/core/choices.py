@@ -4,22 +4,24 @@ from collections.abc import Sequence
 
 from baserate.core.options import Option
 from baserate.core.recommendation import Recommendation
+from baserate.core.verdict import Verdict
 
 _USUAL_COLUMNS = 4
 _MOST_COLUMNS = 5
 
 
 def page_one_choices(
-    options: Sequence[Option], chosen: Recommendation, asked_for_second: bool
+    options: Sequence[Option], chosen: Recommendation, verdict: Verdict, asked_for_second: bool
 ) -> tuple[Option, ...]:
     """No detector, today, and the best of each other kind.
 
     A second opinion that is only assumed, and that nobody asked about, is shown only as the last
-    idea for a detector that misses its target.
+    idea for a sound detector that misses its target.
     """
     today = options[0]
     others = [o for o in options[1:] if o.kind != "no_detector"]
-    if not asked_for_second and (len(others) > 1 or today.meets_target):
+    sound = verdict.diagnosis in ("rarity", "fair") and chosen.kind != "no_detector"
+    if not asked_for_second and (len(others) > 1 or today.meets_target or not sound):
         others = [o for o in others if not o.assumed]
     others.sort(key=lambda o: (o != chosen.option, o != chosen.runner_up, o.worked.cost or 0.0))
     shown = [o for o in options if o.kind == "no_detector"] + [today]

@@ -13,7 +13,7 @@ from baserate.core.point import OperatingPoint
 from baserate.core.serialise import digest, plain
 
 _RATES = ("precision", "base_rate", "sensitivity", "false_positive_rate")
-_STORED_OF_A_CELL = ("cases", "weight", "squares", "settled", "unseen")
+_STORED_OF_A_CELL = ("cases", "weight", "squares", "settled", "unseen", "common")
 _WORTH_A_MAIL = 0.02
 
 

@@ -22,6 +22,7 @@ class Mass:
     # This much of `squares` then drops out of any share that compares them (Begg and Greenes).
     settled: float = 0.0
     unseen: float = 0.0  # what a case that the sample happens to lack would weigh
+    common: float = 0.0  # what every case weighs, seen or not, if sampling treated them all alike
 
     def __add__(self, other: "Mass") -> "Mass":
         return Mass(
@@ -32,11 +33,13 @@ class Mass:
             self.amount_squares + other.amount_squares,
             self.settled + other.settled,
             0.0 if self.weight or other.weight else max(self.unseen, other.unseen),
+            max(self.common, other.common),
         )
 
     def without(self, part: "Mass") -> "Mass":
         left = self.cases - part.cases, self.weight - part.weight, self.squares - part.squares
-        return Mass(*left) if min(left) > 0 else Mass(unseen=self.unit)
+        rest = Mass(*left) if min(left) > 0 else Mass(unseen=self.unit)
+        return replace(rest, common=self.common)
 
     def scaled(self, factor: float) -> "Mass":
         return Mass(
@@ -47,6 +50,7 @@ class Mass:
             self.amount_squares * factor**2,
             self.settled * factor**2,
             self.unseen * factor,
+            self.common * factor,
         )
 
     @property
@@ -55,6 +59,8 @@ class Mass:
 
         A heavier case that may have gone unseen counts as one more.
         """
+        if self.common:
+            return self.common
         own = ratio(self.squares - self.settled, self.weight) or 0.0
         if self.weight and self.unseen * self.weight <= self.squares * (1 + 1e-9):
             return own

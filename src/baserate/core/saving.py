@@ -10,7 +10,7 @@ from baserate.core.observed import Mass, Observed
 from baserate.core.outcome import Outcome, worked_share
 from baserate.core.setting import Setting
 from baserate.core.tally import Pair
-from baserate.core.uncertainty import Z95, Interval, normal_interval
+from baserate.core.uncertainty import HANDFUL, Z95, Interval, normal_interval
 
 # Without prices, options are compared by what they catch: the "saving" is then in events.
 _COUNTING_CATCHES = Costs(false_alarm=0, miss=1)
@@ -74,7 +74,9 @@ def _paired(setting: Setting, pair: Pair) -> tuple[float, float, float]:
             value, spread = _worth_of_acting(costs, events, non_events)
             # The cases that differ may be sampled more thinly than the rest with their flag.
             gain = max(event_unit, events.unit) * per_event
-            loss = max(non_event_unit, non_events.unit) * per_non_event
+            # Non-events are plentiful, so a fair number of them shows how densely they were kept.
+            thinner = non_event_unit if non_events.cases < HANDFUL else 0.0
+            loss = max(thinner, non_events.unit) * per_non_event
             estimate += change * value
             variance += change**2 * (spread + _UNSEEN_CASES * (gain**2 + loss**2))
             unseen += change * _UNSEEN_CASES * (gain - loss)

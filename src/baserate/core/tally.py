@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 # In quotes, so that audits of rates and counts need not import NumPy.
 Floats: TypeAlias = "NDArray[np.float64]"
 
+_SUMS = ("cases", "weight", "squares", "amount", "amount_squares")
+
 
 @dataclass(frozen=True)
 class Steps:
@@ -28,9 +30,12 @@ class Steps:
     squares: Floats
     amount: Floats | None = None
     amount_squares: Floats | None = None
+    common: float = 0.0
 
     def mass(self, part: slice | int) -> Mass:
-        return Mass(*(0.0 if c is None else float(c[part].sum()) for c in vars(self).values()))
+        columns = (getattr(self, name) for name in _SUMS)
+        sums = (0.0 if column is None else float(column[part].sum()) for column in columns)
+        return replace(Mass(*sums), common=self.common)
 
     def map(self, combine: Callable[..., Floats], *others: Steps) -> Steps:
         """Column by column. Without weights the first three are one array, combined once."""
@@ -43,7 +48,7 @@ class Steps:
             theirs = (getattr(other, name) for other in others)
             return cases if mine is self.cases else combine(mine, *theirs)
 
-        return Steps(*map(column, vars(self)))
+        return replace(self, **{name: column(name) for name in _SUMS})
 
 
 @dataclass(frozen=True)

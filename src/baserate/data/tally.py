@@ -14,6 +14,7 @@ from baserate.data.decisions import decide, flags_of
 from baserate.data.labels import check_labels
 from baserate.data.pairs import PairCounter
 from baserate.data.reading.cases import Cases
+from baserate.data.sampling import with_common_weight
 from baserate.data.scope import Scope, scope_of
 from baserate.data.scores import ScoreCounter
 from baserate.data.survey import Survey, survey
@@ -66,7 +67,7 @@ def _tally(
     _check_base_rate(scenario, scope)
     sizes = [len(names) for names in cases.segment_names]
     tallied, segments = _second_pass(batches, columns, sizes, source, surveyed, scope)
-    return Tally(
+    tally = Tally(
         detectors=dict(zip(detectors, tallied, strict=True)),
         rows=_rows(cases, surveyed, scope),
         weight=scope.observed.weighted.cases,
@@ -82,6 +83,9 @@ def _tally(
         trend=scope.trend,
         workload=scope.workload,
     )
+    if surveyed.positives.weight is None or scope.factors is not None:
+        return tally
+    return with_common_weight(tally, surveyed.positives.weight)
 
 
 def _second_pass(
