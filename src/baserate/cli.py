@@ -178,6 +178,7 @@ def main() -> None:
     # A run is short and frees little, so collecting garbage often, or at exit, is time lost.
     gc.set_threshold(200_000, 20, 20)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads gains nothing here
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # nor does searching for these
     os.environ.pop("MPLBACKEND", None)  # matplotlib will not load if it names one that is absent
     try:
         commands(prog_name="baserate")

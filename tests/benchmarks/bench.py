@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -43,12 +44,17 @@ class Bench:
         python = self.folder / "peers" / "bin" / "python"
         if not python.exists():
             subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", *PEERS], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-qq", *PEERS], check=True)
         return python
 
-    @cached_property
-    def floor(self):
-        return self.time([sys.executable, HERE / "others.py", "floor", self.folder / "floor.pdf"])
+    def in_turn(self, *works, rounds=None):
+        """Time each work once a round, so that a busy spell on the machine hits them alike."""
+        rounds = min(rounds or self.repeats, self.repeats)
+        by_work = zip(*([work() for work in works] for _ in range(rounds)), strict=True)
+        return [
+            Timing(statistics.median(t.seconds for t in runs), max(t.mebibytes for t in runs))
+            for runs in by_work
+        ]
 
     def data(self, name):
         """The name says what is in the file; see make_data.py."""
@@ -64,16 +70,17 @@ class Bench:
         path = self.data(name)
         source = {"path": str(path / "*" if path.is_dir() else path), "label": "label"}
         scenario = {"data": source | (data or {}), "detectors": detectors}
-        file = self.folder / "scenario.yaml"
-        file.write_text(json.dumps(scenario | {"costs": {"false_alarm": 5, "miss": 200}} | keys))
+        text = json.dumps(scenario | {"costs": {"false_alarm": 5, "miss": 200}} | keys)
+        file = self.folder / f"scenario-{zlib.crc32(text.encode())}.yaml"
+        file.write_text(text)
         return file
 
     def build(self, scenario, formats="json", fresh=True, **options):
         command = [COMMAND, "build", scenario, "--out", self.out, "--format", formats]
-        return self.time(command, fresh=fresh, **options)
+        return self.process(command, fresh=fresh, **options)
 
     def other(self, *arguments, peer=False, **options):
-        return self.time(
+        return self.process(
             [self.peers if peer else sys.executable, HERE / "others.py", *arguments], **options
         )
 
@@ -85,10 +92,13 @@ class Bench:
         )
         return Timing(float(done.stdout))
 
-    def time(self, command, fresh=True, repeats=None, cores=None):
-        """The median time, and the highest peak memory of any one process."""
-        times, peaks = [], []
-        for _ in range(min(repeats or self.repeats, self.repeats)):
+    def process(self, command, fresh=True, cores=None):
+        """Work that runs the command once, for its time and the peak memory of any one process."""
+
+        def pin():
+            os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+
+        def run():
             if fresh:
                 shutil.rmtree(self.out, ignore_errors=True)
                 shutil.rmtree(self.folder / "scenarios", ignore_errors=True)
@@ -98,16 +108,16 @@ class Bench:
                 cwd=self.folder,
                 env=os.environ | {"DO_NOT_TRACK": "1"},
                 stdout=subprocess.DEVNULL,
-                preexec_fn=cores
-                and (lambda: os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])),
+                preexec_fn=pin if cores else None,
             )
             _, status, usage = os.wait4(process.pid, 0)
-            times.append(time.perf_counter() - start)
+            seconds = time.perf_counter() - start
             process.returncode = os.waitstatus_to_exitcode(status)
             if process.returncode:
                 raise subprocess.CalledProcessError(process.returncode, command)
-            peaks.append(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-        return Timing(statistics.median(times), max(peaks))
+            return Timing(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+        return run
 
 
 def faster(work, ours, name, theirs, target):

@@ -1,11 +1,12 @@
 """Awkward inputs, each against a tenth of itself: ten times the input should cost at most ten."""
 
 from tests.benchmarks.bench import COMMAND, within
-from tests.benchmarks.targets import NORTHPAY
+from tests.benchmarks.targets import ALL, NORTHPAY
 
 
 def _scaling(bench, work, rows, name, data=lambda rows: None):
-    tenth, ours = (bench.build(bench.scenario(f"{n}{name}", data(n))) for n in (rows // 10, rows))
+    works = (bench.build(bench.scenario(f"{n}{name}", data(n))) for n in (rows // 10, rows))
+    tenth, ours = bench.in_turn(*works)
     return within(f"{rows:,} rows, {work}", ours, "a tenth", tenth, 10)
 
 
@@ -33,14 +34,13 @@ def production(bench):
 
 
 def init(bench):
-    tenth, ours = (
-        bench.time([COMMAND, "init", bench.data(f"{n}-full.csv")]) for n in (10**6, 10**7)
-    )
+    works = (bench.process([COMMAND, "init", bench.data(f"{n}-full.csv")]) for n in (10**6, 10**7))
+    tenth, ours = bench.in_turn(*works)
     yield within("`init` on 10 million rows of CSV", ours, "a tenth", tenth, 10)
 
 
 def python(bench):
-    command = bench.build(NORTHPAY, "html,pdf,json")
+    (command,) = bench.in_turn(bench.build(NORTHPAY, ALL))
     for kind, name in (
         ("audit", "`audit()`"),
         ("html", "With `to_html()`"),

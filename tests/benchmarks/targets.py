@@ -5,6 +5,7 @@ import shutil
 from tests.benchmarks.bench import COMMAND, HERE, faster, memory, within
 
 NORTHPAY = HERE.parents[1] / "scenarios" / "northpay.yaml"
+ALL = "html,pdf,json"
 EVERYTHING = {
     "amount": "amount",
     "time": "day",
@@ -14,16 +15,19 @@ EVERYTHING = {
 
 
 def rates(bench):
-    floor = bench.floor
-    report = bench.build(NORTHPAY, "html,pdf,json")
-    yield within("One stated-rates report, HTML and PDF", report, "the floor", floor, 2)
-    rerun = bench.build(NORTHPAY, "html,pdf,json", fresh=False)
-    yield within("A rerun with nothing changed", rerun, "the floor", floor, 0.25)
     explain = ["explain", "--base-rate=0.1%", "--sensitivity=95%", "--false-positive-rate=0.1%"]
-    for arguments in (explain, ["check", NORTHPAY], ["--help"]):
-        yield within(
-            f"`{arguments[0]}`", bench.time([COMMAND, *arguments]), "the floor", floor, 0.25
-        )
+    works = {
+        "One stated-rates report, HTML and PDF": bench.build(NORTHPAY, ALL),
+        "A rerun with nothing changed": bench.build(NORTHPAY, ALL, fresh=False),
+        "`explain`": bench.process([COMMAND, *explain]),
+        "`check`": bench.process([COMMAND, "check", NORTHPAY]),
+        "`--help`": bench.process([COMMAND, "--help"]),
+    }
+    floor, *timings = bench.in_turn(
+        bench.other("floor", bench.folder / "floor.pdf"), *works.values()
+    )
+    for work, ours, target in zip(works, timings, (2, 0.25, 0.25, 0.25, 0.1), strict=True):
+        yield within(work, ours, "the floor", floor, target)
 
 
 def twenty(bench):
@@ -31,24 +35,24 @@ def twenty(bench):
     folder.mkdir(exist_ok=True)
     for number in range(20):
         shutil.copy(NORTHPAY, folder / f"report-{number}.yaml")
-    one, two = (bench.build(folder, "html,pdf,json", cores=cores, repeats=3) for cores in (1, 2))
+    one, two = bench.in_turn(*(bench.build(folder, ALL, cores=n) for n in (1, 2)), rounds=3)
     yield faster("20 scenarios on two cores", two, "one core", one, 1.7)
 
 
 def million(bench):
     scenario = bench.scenario("1000000.parquet")
-    peer = _evidently(bench, "1000000.parquet", repeats=3)
-    yield faster(
-        "1 million rows of Parquet to HTML", bench.build(scenario, "html"), "Evidently", peer, 7
+    html, both, peer = bench.in_turn(
+        bench.build(scenario, "html"),
+        bench.build(scenario, "html,pdf"),
+        _evidently(bench, "1000000.parquet"),
     )
-    yield faster(
-        "The same to HTML and PDF", bench.build(scenario, "html,pdf"), "Evidently’s HTML", peer, 3.5
-    )
+    yield faster("1 million rows of Parquet to HTML", html, "Evidently", peer, 7)
+    yield faster("The same to HTML and PDF", both, "Evidently’s HTML", peer, 3.5)
 
 
 def ten_million(bench):
-    ours = bench.build(bench.scenario("10000000.parquet"), "html")
-    peer = _evidently(bench, "10000000.parquet", repeats=1)
+    (ours,) = bench.in_turn(bench.build(bench.scenario("10000000.parquet"), "html"))
+    peer = _evidently(bench, "10000000.parquet")()
     yield faster("10 million rows of Parquet to HTML", ours, "Evidently", peer, 40)
     yield memory("The same", ours, "Evidently", peer.mebibytes, 0.25)
 
@@ -60,31 +64,33 @@ def in_memory(bench):
 
 
 def csv(bench):
-    ours = bench.build(bench.scenario("10000000.csv"))
-    bare = bench.other("bare_polars", bench.data("10000000.csv"))
+    ours, bare = bench.in_turn(
+        bench.build(bench.scenario("10000000.csv")),
+        bench.other("bare_polars", bench.data("10000000.csv")),
+    )
     yield within("10 million rows of CSV to JSON", ours, "bare Polars", bare, 2.5)
 
 
 def everything(bench):
     for kind, name in (("parquet", "Parquet"), ("csv", "CSV")):
-        simple = bench.build(bench.scenario(f"10000000-full.{kind}"))
-        full = bench.build(bench.scenario(f"10000000-full.{kind}", EVERYTHING, rival=True))
+        simple, full = bench.in_turn(
+            bench.build(bench.scenario(f"10000000-full.{kind}")),
+            bench.build(bench.scenario(f"10000000-full.{kind}", EVERYTHING, rival=True)),
+        )
         work = f"10 million rows of {name}: two detectors, amounts, two segments, a trend"
         yield within(work, full, "one detector", simple, 4)
 
 
 def hundred_million(bench):
     for kind, name in (("parquet", "Parquet"), ("csv", "CSV")):
-        tenth = bench.build(bench.scenario(f"10000000.{kind}"))
-        ours = bench.build(bench.scenario(f"100000000.{kind}"), repeats=3)
+        works = (bench.build(bench.scenario(f"{rows}.{kind}")) for rows in (10**7, 10**8))
+        tenth, ours = bench.in_turn(*works, rounds=3)
         yield within(f"100 million rows of {name} to JSON", ours, "10 million", tenth, 11)
         yield memory("The same", ours, "1 GiB", 1024, 1)
 
 
-def _evidently(bench, name, repeats):
-    return bench.other(
-        "evidently", bench.data(name), bench.folder / "peer.html", peer=True, repeats=repeats
-    )
+def _evidently(bench, name):
+    return bench.other("evidently", bench.data(name), bench.folder / "peer.html", peer=True)
 
 
 BENCHMARKS = [rates, twenty, million, ten_million, in_memory, csv, everything, hundred_million]
