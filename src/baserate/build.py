@@ -16,7 +16,7 @@ from typing import Any
 from baserate.core.audit import Audit, run_audit
 from baserate.core.editions import as_edition, changed_since, figures_of
 from baserate.core.inputs import Scenario
-from baserate.errors import BaserateError
+from baserate.errors import BaserateError, NoPangoError
 from baserate.job import Job, Result, Sending
 from baserate.pool import cores, prepared_aside
 from baserate.progress import Progress, reading
@@ -24,7 +24,6 @@ from baserate.publish.history import FILE_NAMES, Format
 from baserate.publish.index import Entry, write_index
 from baserate.publish.report import Draft, open_report
 from baserate.render.folders import templates_stamp
-from baserate.render.pdf import NoPangoError, load_weasyprint, report_pdf
 from baserate.render.sources import file_hashes
 from baserate.stamps import References, edition_digest, file_stamps, wording_stamp
 
@@ -114,6 +113,8 @@ def _render(
     contents: dict[Format, bytes] = {}
     warnings: Sequence[str] = ()
     if "pdf" in formats:
+        from baserate.render.pdf import load_weasyprint, report_pdf
+
         # WeasyPrint is the slowest import, so a spare core loads it while the charts are drawn.
         with prepared_aside(report_pdf, load_weasyprint, job.alone and cores() > 1) as print_pdf:
             page = page_of(audit, job.templates, references)

@@ -33,6 +33,10 @@ class BaserateError(Exception):
         return "\n".join(map(str, self.problems))
 
 
+class NoPangoError(BaserateError):
+    """No PDF can be made on this machine, though the other files can."""
+
+
 def refusal(message: str, *key: str | int, place: str | None = None) -> BaserateError:
     """An error with a single problem."""
     return BaserateError([Problem(message, place, key)])

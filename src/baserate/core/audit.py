@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baserate.core.cascade import Cascade, second_opinion
-from baserate.core.change import Change
 from baserate.core.choices import page_one_choices
 from baserate.core.claims import CheckedClaim, Ranking, check_claim, rank
 from baserate.core.corrections import Corrections, corrections_of
@@ -24,17 +23,19 @@ from baserate.core.outcome import outcome_of
 from baserate.core.point import OperatingPoint
 from baserate.core.recommendation import Recommendation, recommend
 from baserate.core.review import Review, check_review
-from baserate.core.segments import Segment, SegmentSummary, audit_segments
 from baserate.core.serialise import REPORT_ONLY, plain
 from baserate.core.setting import Setting, setting_of
 from baserate.core.sweep import SweepPoint, sweep, sweep_line
-from baserate.core.tally import Dates, Rows, Tally
-from baserate.core.trend import TrendPoint, Workload, latest_change, trend_of, workload_of
 from baserate.core.verdict import Verdict, verdict_on
 
+# What only data needs is loaded with it: defining its classes would slow every short command.
 if TYPE_CHECKING:
+    from baserate.core.change import Change
     from baserate.core.comparison import Comparison
+    from baserate.core.segments import Segment, SegmentSummary
+    from baserate.core.tally import Dates, Rows, Tally
     from baserate.core.thresholds import Thresholds
+    from baserate.core.trend import TrendPoint, Workload
 
 FORMAT = 1
 
@@ -128,12 +129,8 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
     swept = sweep(outcome.point, setting.base_rate, scenario.sweep) if informed else ()
     landmarks = [setting.base_rate, fix.base_rate_needed, *(point.base_rate for point in swept)]
     prices = prices_of(setting)
-    segments, segment_summary = audit_segments(tally, setting) if tally else ({}, None)
-    trend_period = scenario.data.trend if scenario.data else None
-    volume_known = bool(setting.period or not scenario.base_rate)
-    trend = trend_of(tally, setting, trend_period, volume_known) if tally and trend_period else ()
     newest = tally.dates.newest if tally and tally.dates else None
-    return Audit(
+    audit = Audit(
         format=FORMAT,
         title=scenario.title,
         as_of=scenario.as_of or newest,
@@ -144,7 +141,7 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
         verdict=verdict,
         recommendation=recommendation,
         limits=check_limits(setting, audited, newest or scenario.as_of, today),
-        change=latest_change(trend),
+        change=None,
         settings_changed=(),
         detectors=detectors,
         no_detector=NoDetector(
@@ -166,14 +163,34 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
         rows=tally.rows if tally else None,
         dates=tally.dates if tally else None,
         corrections=corrections_of(scenario, tally, setting, audited),
-        segments=segments,
-        trend=trend,
-        workload=workload_of(tally, setting) if tally else None,
+        segments={},
+        trend=(),
+        workload=None,
         scenario=scenario,
         setting=setting,
         choices=page_one_choices(
             options, recommendation, verdict, scenario.second_opinion != SecondOpinion()
         ),
         sweep_line=sweep_line(outcome.point, [rate for rate in landmarks if rate]) if swept else (),
-        segment_summary=segment_summary,
+        segment_summary=None,
+    )
+    return _with_segments_and_trend(audit, tally) if tally else audit
+
+
+def _with_segments_and_trend(audit: Audit, tally: Tally) -> Audit:
+    from baserate.core.segments import audit_segments
+    from baserate.core.trend import latest_change, trend_of, workload_of
+
+    scenario, setting = audit.scenario, audit.setting
+    segments, summary = audit_segments(tally, setting)
+    period = scenario.data.trend if scenario.data else None
+    volume_known = bool(setting.period or not scenario.base_rate)
+    trend = trend_of(tally, setting, period, volume_known) if period else ()
+    return replace(
+        audit,
+        segments=segments,
+        segment_summary=summary,
+        trend=trend,
+        change=latest_change(trend),
+        workload=workload_of(tally, setting),
     )

@@ -1,18 +1,23 @@
 """Phase 5: would a second opinion help?"""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from baserate.core.bayes import bayes_update
 from baserate.core.detectors import DetectorAudit
 from baserate.core.inputs import Scenario, SecondOpinion
 from baserate.core.observed import Mass, Observed
 from baserate.core.outcome import Outcome, outcome_of
+from baserate.core.pair import Pair
 from baserate.core.point import OperatingPoint, ratio
 from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import Setting
-from baserate.core.tally import Pair, Tally
+
+if TYPE_CHECKING:
+    from baserate.core.tally import Tally
 
 Rule = Literal["both", "either"]  # which of two detectors must flag
 

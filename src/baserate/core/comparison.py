@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from baserate.core.curve import Curve
+from baserate.core.pair import Pair
 from baserate.core.ranking import paired_difference
-from baserate.core.tally import Pair, ScoreTally
+from baserate.core.tally import ScoreTally
 from baserate.core.uncertainty import HANDFUL, LEVEL
 
 Finding = Literal["better", "worse", "too_close"]

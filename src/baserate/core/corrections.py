@@ -1,14 +1,19 @@
 """What was done to the evidence before it was audited, and what it still cannot tell."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from baserate.core.detectors import DetectorAudit
 from baserate.core.inputs import Scenario, Unlabelled
 from baserate.core.point import ratio
 from baserate.core.setting import Setting
-from baserate.core.tally import Tally
 from baserate.core.uncertainty import Z95
+
+if TYPE_CHECKING:
+    from baserate.core.tally import Tally
 
 SENSITIVITY_TO_SHOW = 0.8
 

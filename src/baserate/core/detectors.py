@@ -13,12 +13,12 @@ from baserate.core.outcome import Outcome, outcome_of
 from baserate.core.point import Counts, known_counts, ratio
 from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import Setting, observed_of, point_of
-from baserate.core.tally import Tally
 from baserate.core.uncertainty import Interval, restated_precision_interval
 
 if TYPE_CHECKING:
     from baserate.core.calibration import Calibration
     from baserate.core.curve import Cheapest, Sketch
+    from baserate.core.tally import Tally
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ import numpy as np
 
 from baserate.core.curve import best_threshold, curve_of
 from baserate.core.observed import Observed
+from baserate.core.pair import Pair
 from baserate.core.setting import Setting
-from baserate.core.tally import Floats, Pair, ScoreTally, Steps
+from baserate.core.tally import Floats, ScoreTally, Steps
 
 _SEED = 2007
 _MOST_SPLITS = 10

@@ -1,8 +1,10 @@
 """The choices on the table, each judged as it would play out."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from baserate.core import judging
 from baserate.core.cascade import Cascade, Rule, measured_pairs
@@ -15,8 +17,10 @@ from baserate.core.point import OperatingPoint
 from baserate.core.saving import Saving, paired_saving, unpaired_saving
 from baserate.core.serialise import REPORT_ONLY
 from baserate.core.setting import Setting
-from baserate.core.tally import Tally
 from baserate.core.uncertainty import HANDFUL
+
+if TYPE_CHECKING:
+    from baserate.core.tally import Tally
 
 Kind = Literal["keep", "no_detector", "operating_point", "threshold", "detector", "second_opinion"]
 
@@ -52,7 +56,7 @@ class Option:
             return self.kind != "threshold" and not self.few_cases
         return self.saving.proven and not self.few_cases
 
-    def held_out(self, saving: Saving | None) -> "Option":
+    def held_out(self, saving: Saving | None) -> Option:
         """With the saving of a tuned threshold; None if there were too few cases to hold out."""
         return replace(self, saving=saving, few_cases=self.few_cases or saving is None)
 

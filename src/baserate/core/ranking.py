@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from baserate.core.observed import Mass, Observed
-from baserate.core.tally import Floats, RankGap, ScoreTally
+from baserate.core.pair import RankGap
+from baserate.core.tally import Floats, ScoreTally
 from baserate.core.uncertainty import Z95, Interval, normal_interval, normal_p_value
 
 # DeLong's symmetric interval is too short while the area hangs on a few badly ranked cases. A plain

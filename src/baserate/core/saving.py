@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from baserate.core.inputs import Costs
 from baserate.core.observed import Mass, Observed
 from baserate.core.outcome import Outcome, worked_share
+from baserate.core.pair import Pair
 from baserate.core.setting import Setting
-from baserate.core.tally import Pair
 from baserate.core.uncertainty import HANDFUL, Z95, Interval, normal_interval
 
 # Without prices, options are compared by what they catch: the "saving" is then in events.
@@ -45,7 +44,7 @@ def held_out_saving(setting: Setting, halves: Sequence[Pair]) -> Saving | None:
     if not halves:
         return None
     figures = zip(*(_paired(setting, half) for half in halves), strict=True)
-    estimate, variance, unseen = map(fmean, figures)
+    estimate, variance, unseen = (sum(values) / len(halves) for values in figures)
     # Repeated splits steady the estimate but bring no new cases: two halves are all there is.
     return Saving.around(estimate, variance / 2, unseen / 2)
 

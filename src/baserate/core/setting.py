@@ -1,7 +1,10 @@
 """The ground every option is judged on: how many cases, how many events, at what prices."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from baserate.core import calendar
 from baserate.core.bayes import expected_counts
@@ -9,7 +12,9 @@ from baserate.core.counting import Counting, counting_for
 from baserate.core.inputs import Costs, Limits, Period, Scenario
 from baserate.core.observed import Observed
 from baserate.core.point import SLACK, Counts, OperatingPoint, ratio
-from baserate.core.tally import Tally
+
+if TYPE_CHECKING:
+    from baserate.core.tally import Tally
 
 DEFAULT_TARGET = 0.9
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from baserate.core.calendar import Span
 from baserate.core.observed import Mass, Observed
+from baserate.core.pair import Pair
 from baserate.core.point import ratio
 
 if TYPE_CHECKING:
@@ -80,34 +81,6 @@ class ProbabilitySums:
 
     by_step: Floats
     squared: float
-
-
-@dataclass(frozen=True)
-class RankGap:
-    """Sums over one class of d, the rival's DeLong placement minus the audited detector's."""
-
-    mass: Mass
-    gap: float  # of weight times d
-    squares_gap: float  # of squared weight times d
-    squares_gap_squared: float  # of squared weight times d squared
-
-
-@dataclass(frozen=True)
-class Pair:
-    """Another detector's outcomes, split by what the audited one did with the same cases."""
-
-    among_alerts: Observed
-    among_cleared: Observed
-    rank_gaps: tuple[RankGap, RankGap] | None = None  # positives, negatives
-
-    @property
-    def observed(self) -> Observed:
-        return self.among_alerts + self.among_cleared
-
-    @property
-    def audited(self) -> Observed:
-        """The audited detector's outcomes on these cases."""
-        return Observed(*self.among_alerts.by_class, *self.among_cleared.by_class)
 
 
 @dataclass(frozen=True)

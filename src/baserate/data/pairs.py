@@ -6,7 +6,8 @@ import numpy as np
 
 from baserate.core.inputs import Columns
 from baserate.core.observed import Mass, Observed
-from baserate.core.tally import DetectorTally, Floats, Pair, RankGap
+from baserate.core.pair import Pair, RankGap
+from baserate.core.tally import DetectorTally, Floats
 from baserate.data.batch import BLANK, Batch
 from baserate.data.decisions import flags_of
 from baserate.data.scores import Placed, ScoreCounter

@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from baserate.core.observed import Mass, Observed
-from baserate.core.tally import DetectorTally, Floats, Pair, Stretch, Tally
+from baserate.core.pair import Pair
+from baserate.core.tally import DetectorTally, Floats, Stretch, Tally
 
 _TELLING = 5  # light misses where heavy ones were due; chance gives that less than 1% of the time
 _NEARLY_ALL = 0.9

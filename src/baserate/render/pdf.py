@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 
-from baserate.errors import BaserateError, Problem, refusal
+from baserate.errors import NoPangoError, Problem, refusal
 from baserate.render.page_breaks import better_breaks
 
 _TAGGED = {"pdf_variant": "pdf/ua-1"}
@@ -24,10 +24,6 @@ _PANGO = {
     "Darwin": "brew install pango",
     "Windows": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
 }
-
-
-class NoPangoError(BaserateError):
-    """No PDF can be made on this machine, though the other files can."""
 
 
 @dataclass(frozen=True)

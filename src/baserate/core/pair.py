@@ -1,0 +1,33 @@
+"""Two detectors on the same cases."""
+
+from dataclasses import dataclass
+
+from baserate.core.observed import Mass, Observed
+
+
+@dataclass(frozen=True)
+class RankGap:
+    """Sums over one class of d, the rival's DeLong placement minus the audited detector's."""
+
+    mass: Mass
+    gap: float  # of weight times d
+    squares_gap: float  # of squared weight times d
+    squares_gap_squared: float  # of squared weight times d squared
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Another detector's outcomes, split by what the audited one did with the same cases."""
+
+    among_alerts: Observed
+    among_cleared: Observed
+    rank_gaps: tuple[RankGap, RankGap] | None = None  # positives, negatives
+
+    @property
+    def observed(self) -> Observed:
+        return self.among_alerts + self.among_cleared
+
+    @property
+    def audited(self) -> Observed:
+        """The audited detector's outcomes on these cases."""
+        return Observed(*self.among_alerts.by_class, *self.among_cleared.by_class)
