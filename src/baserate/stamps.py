@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from baserate.core.audit import Audit
 from baserate.core.serialise import digest
@@ -13,8 +14,7 @@ from baserate.publish.history import Format
 from baserate.render.folders import templates_stamp
 
 
-@dataclass(frozen=True)
-class References:
+class References(NamedTuple):
     """The other files that a page names."""
 
     data: Sequence[tuple[str, str]]  # name and hash

@@ -1,8 +1,8 @@
 """Days, weeks, months, quarters and years."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from baserate.core.inputs import Period, TrendPeriod
 
@@ -18,8 +18,7 @@ _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _ONE_DAY = timedelta(days=1)
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     """A calendar period from `start` to `end`, and the days of it that the data covers."""
 
     start: date

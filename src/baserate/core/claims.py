@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from baserate.core.detectors import DetectorAudit
 from baserate.core.inputs import Claim, ClaimName
@@ -21,8 +21,7 @@ class CheckedClaim:
     finding: Finding
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     """Detectors' names, best first. Catches disagree when a more accurate one catches less."""
 
     by_accuracy: tuple[str, ...]

@@ -1,8 +1,8 @@
 """The population that the report counts over, so that whole numbers tell the truth."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count, islice
+from typing import NamedTuple
 
 from baserate.core import calendar
 from baserate.core.bayes import expected_counts, natural_frequencies, whole
@@ -13,8 +13,7 @@ _ROUNDING_ALLOWED = 0.025
 _MOST_YEARS = 100  # beyond this, a number of cases is easier to picture than a time
 
 
-@dataclass(frozen=True)
-class Counting:
+class Counting(NamedTuple):
     """The population the report counts over: `multiple` times the audit's.
 
     It is larger only where whole numbers would misstate the rates. `periods` of `period` say

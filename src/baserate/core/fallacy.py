@@ -1,12 +1,11 @@
 """Phase 7: the chance of a flag if innocent is not the chance of innocence if flagged."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from baserate.core.outcome import Outcome
 
 
-@dataclass(frozen=True)
-class Fallacy:
+class Fallacy(NamedTuple):
     flagged_if_innocent: float
     innocent_if_flagged: float
     misleading: bool  # the second is far above the first, so swapping them does harm

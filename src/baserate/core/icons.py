@@ -1,7 +1,7 @@
 """The alerts that page one draws, real and false."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from baserate.core.bayes import whole
 from baserate.core.detectors import DetectorAudit
@@ -13,8 +13,7 @@ from baserate.core.uncertainty import rounded_outwards
 _FEW_ALERTS = 50  # fewer are drawn as they are, not scaled up to 100
 
 
-@dataclass(frozen=True)
-class Icons:
+class Icons(NamedTuple):
     """Alerts to draw. With `actual` they are the very alerts seen, and not a round number."""
 
     total: int

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from baserate.core.point import Counts, OperatingPoint
 
@@ -20,8 +20,7 @@ Word = Literal[
 ]  # fmt: skip
 
 
-@dataclass(frozen=True)
-class NamedPoint:
+class NamedPoint(NamedTuple):
     name: str
     point: OperatingPoint
 
@@ -44,8 +43,7 @@ class Detector:
     operating_points: tuple[NamedPoint, ...] = ()
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """A stated figure, with the decimals it was stated to as a fraction: 99.9% has 3."""
 
     name: ClaimName
@@ -73,8 +71,7 @@ class SecondOpinion:
     detector: int | None = None
 
 
-@dataclass(frozen=True)
-class Reviewed:
+class Reviewed(NamedTuple):
     alerts: int
     real: int
 
@@ -87,16 +84,14 @@ class Limits:
     max_data_age: int | None = None  # days
 
 
-@dataclass(frozen=True)
-class DateRange:
+class DateRange(NamedTuple):
     """Both ends are included; None leaves an end open."""
 
     start: date | None = None
     end: date | None = None
 
 
-@dataclass(frozen=True)
-class PositivesList:
+class PositivesList(NamedTuple):
     path: str
     id: str
 
@@ -127,8 +122,7 @@ class DataSource:
     date_order: Literal["dmy", "mdy"] | None = None
 
 
-@dataclass(frozen=True)
-class Logo:
+class Logo(NamedTuple):
     media_type: str
     content: bytes
 

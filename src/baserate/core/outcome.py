@@ -1,6 +1,7 @@
 """Phase 4: what an operating point does to the population, in counts and in money."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from baserate.core import calendar, judging
 from baserate.core.bayes import expected_counts, natural_frequencies, precision_at, whole
@@ -25,8 +26,7 @@ class Count:
         return self.exact > 0
 
 
-@dataclass(frozen=True)
-class Counted:
+class Counted(NamedTuple):
     caught: Count
     false_alarms: Count
     missed: Count

@@ -1,12 +1,11 @@
 """Two detectors on the same cases."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from baserate.core.observed import Mass, Observed
 
 
-@dataclass(frozen=True)
-class RankGap:
+class RankGap(NamedTuple):
     """Sums over one class of d, the rival's DeLong placement minus the audited detector's."""
 
     mass: Mass
@@ -15,8 +14,7 @@ class RankGap:
     squares_gap_squared: float  # of squared weight times d squared
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     """Another detector's outcomes, split by what the audited one did with the same cases."""
 
     among_alerts: Observed

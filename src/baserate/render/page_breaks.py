@@ -10,6 +10,7 @@ from itertools import pairwise
 Page = Mapping[str, tuple[float, float, float, float]]
 
 _FULL_ENOUGH = 0.6
+_PARTING = 0.3  # as bad as this much of a page left empty
 _GAP = 24.0  # between sections; a page break swallows it
 
 
@@ -24,7 +25,9 @@ def better_breaks(pages: Sequence[Page]) -> list[str]:
     ids, heights = zip(*_heights(pages, filled).items(), strict=True)
     if max(heights) > room + _GAP + 1:
         return []  # where a piece longer than a page ends cannot be foreseen
-    bounds = _evenest(heights, room + _GAP)
+    # An empty mark stands before a table, and a break there parts the table from its words.
+    marks = {name for page in pages for name, frame in page.items() if frame[1] == frame[3]}
+    bounds = _evenest(heights, room + _GAP, [_PARTING * room * (name in marks) for name in ids])
     emptiest = min(sum(heights[start:end]) for start, end in pairwise(bounds)) - _GAP
     return [ids[start] for start in bounds[1:-1]] if emptiest > min(filled) + _GAP else []
 
@@ -49,14 +52,14 @@ def _heights(pages: Sequence[Page], filled: Sequence[float]) -> dict[str, float]
     return {name: end - start for (name, start), end in zip(starts.items(), ends, strict=True)}
 
 
-def _evenest(heights: Sequence[float], room: float) -> list[int]:
+def _evenest(heights: Sequence[float], room: float, penalties: Sequence[float]) -> list[int]:
     """The bounds of the pages with the least sum of cubed slack, as in breaking lines of text."""
     best: list[tuple[float, list[int]]] = [(0.0, [0])]
     for end in range(1, len(heights) + 1):
         slacks = ((start, room - sum(heights[start:end])) for start in range(end))
         best.append(
             min(
-                (best[start][0] + abs(slack) ** 3, [*best[start][1], end])
+                (best[start][0] + abs(slack) ** 3 + penalties[start] ** 3, [*best[start][1], end])
                 for start, slack in slacks
                 if slack >= 0 or start == end - 1
             )

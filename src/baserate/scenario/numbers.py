@@ -2,9 +2,9 @@
 
 import math
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from typing import NamedTuple
 
 from baserate.spelling import one_line, quoted
 
@@ -34,8 +34,7 @@ _RATIO = re.compile(r"(.+?) ?(?:/|\b(?:in every|in|per|out of|of)\b(?! cent)) ?(
 _SIGN = re.escape("".join(CURRENCY_SIGNS))
 
 
-@dataclass(frozen=True)
-class StatedRate:
+class StatedRate(NamedTuple):
     """A rate, with the decimals it was typed to as a fraction: 99.90% has 4."""
 
     value: float

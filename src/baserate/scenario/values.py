@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from baserate.scenario.numbers import CURRENCY_SIGNS, parse_number, parse_rate
@@ -31,8 +31,7 @@ _ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
 _HOST_PART = r"[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?"
 
 
-@dataclass(frozen=True)
-class Money:
+class Money(NamedTuple):
     amount: float
     mark: str | None  # the currency sign or code typed beside it
 
