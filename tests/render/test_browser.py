@@ -31,11 +31,14 @@ CHART_FAULTS = """() => [...document.querySelectorAll("svg")].flatMap(svg => {
 })"""
 SCROLLS_SIDEWAYS = """() => [document.documentElement, ...document.querySelectorAll(".block")]
   .some(box => box.scrollWidth > box.clientWidth + 1)"""
-SPLIT_FIGURES = """() => [...document.querySelectorAll(".figures td")].filter(cell => {
-  const range = document.createRange();
-  range.selectNodeContents(cell);
-  return !/\\s/.test(cell.textContent) && range.getClientRects().length > 1;
-}).map(cell => cell.textContent)"""
+SPLIT_WORDS = """() => [...document.querySelectorAll(".figures td, .figures th")]
+  .flatMap(cell => [...cell.childNodes].filter(node => node.nodeType === Node.TEXT_NODE))
+  .flatMap(text => [...text.data.matchAll(/[^\\s-]+/g)].filter(word => {
+    const range = document.createRange();
+    range.setStart(text, word.index);
+    range.setEnd(text, word.index + word[0].length);
+    return range.getClientRects().length > 1;
+  }).map(word => word[0]))"""
 
 
 def faults_of(browser, folder, audits, width):
@@ -68,13 +71,13 @@ def test_random_reports_fit_a_phone(browser, tmp_path):
     assert faults_of(browser, tmp_path, audits, 390) == []
 
 
-def test_no_figure_in_an_example_is_split_across_lines_on_a_phone(browser):
+def test_no_word_in_an_examples_table_is_split_across_lines_on_a_phone(browser):
     page = browser.new_page(viewport={"width": 390, "height": 900})
     split = []
     for path in EXAMPLES:
         page.set_content(baserate.to_html(baserate.audit(path)))
         page.evaluate("document.fonts.ready")
-        split += page.evaluate(SPLIT_FIGURES)
+        split += page.evaluate(SPLIT_WORDS)
     page.close()
     assert split == []
 
