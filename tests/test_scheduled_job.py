@@ -6,6 +6,8 @@ import sys
 from os import pathsep
 from pathlib import Path
 
+import pytest
+
 from tests.project import counts, follow_links
 
 RECIPES = (Path(__file__).parents[1] / "docs/scheduling.md").read_text("utf-8")
@@ -18,11 +20,18 @@ def recipe(language, holding):
     return block
 
 
-def test_three_editions_reach_the_inbox_and_the_docs_site(project, smtp, program, tmp_path):
-    git, sh, origin = program("git"), program("sh"), tmp_path / "origin.git"
+@pytest.fixture
+def origin(project, program, tmp_path):
+    """A bare repository, of which the project is a clone with `baserate` on its PATH."""
+    git, origin = program("git"), tmp_path / "origin.git"
     project.environ["PATH"] = f"{Path(sys.executable).parent}{pathsep}{project.environ['PATH']}"
     project.call(git, "init", "--bare", origin)
     project.call(git, "clone", origin, ".")
+    return origin
+
+
+def test_three_editions_reach_the_inbox_and_the_docs_site(project, smtp, program, origin, tmp_path):
+    git, sh = program("git"), program("sh")
     project.write("audit.sh", recipe("sh", "#!/bin/sh").replace("out=output", "out=docs/audits"))
     project.write("mkdocs.yml", "site_name: Risk\n" + recipe("yaml", "nav:"))
     project.write("docs/index.md", "# Risk\n")
@@ -51,11 +60,8 @@ def test_three_editions_reach_the_inbox_and_the_docs_site(project, smtp, program
     assert {file.read_bytes() for file in reached if file.suffix == ".pdf"} == mailed
 
 
-def test_the_job_finishes_what_an_interrupted_run_left(project, smtp, program, tmp_path):
-    git, origin = program("git"), tmp_path / "origin.git"
-    project.environ["PATH"] = f"{Path(sys.executable).parent}{pathsep}{project.environ['PATH']}"
-    project.call(git, "init", "--bare", origin)
-    project.call(git, "clone", origin, ".")
+def test_the_job_finishes_what_an_interrupted_run_left(project, smtp, program, origin):
+    git = program("git")
     project.write("audit.sh", recipe("sh", "#!/bin/sh"))
     for month in ("2026-09-30", "2026-10-31"):
         project.scenario(counts(f"as_of: {month}", SETTINGS[1]))

@@ -96,13 +96,15 @@ class Placer:
         top = anchor[1] + _DOWN * reach + (_DOWN - 1) * height / 2
         top = np.clip(top, self._frame[1], self._frame[3] - height)
         boxes = np.column_stack([left, top, left + width, top + height])
-        middle = (np.clip(anchor, boxes[:, :2], boxes[:, 2:]) + anchor) / 2
+        nearest = np.clip(anchor, boxes[:, :2], boxes[:, 2:])
+        middle = (nearest + anchor) / 2
+        unled = np.linalg.norm(nearest - anchor, axis=1) <= _NEAR + 2
         labels = taken[len(self._marks) :]
         crossed = _overlaps(boxes, np.hstack([self._ink - _CLEARANCE, self._ink + _CLEARANCE]))
         penalty = (
             10_000 * _overlaps(boxes, taken)
             + 150 * _overlaps(np.hstack([middle, middle]), labels)
-            + 40 * self._nearer_another_mark(boxes, anchor)
+            + 40 * (unled & self._nearer_another_mark(boxes, anchor))
             + np.where(crossed, 60 + crossed, 0)
             + _DISTANCE
             + np.abs(left - wanted) / 8
@@ -118,9 +120,8 @@ class Placer:
         middles = (boxes[:, :2] + boxes[:, 2:]) / 2
         own = np.linalg.norm(middles - anchor, axis=1)
         others = np.linalg.norm(middles[:, None] - marks, axis=2).min(axis=1, initial=np.inf)
-        gap = np.linalg.norm(np.clip(anchor, boxes[:, :2], boxes[:, 2:]) - anchor, axis=1)
-        misleading: NDArray[np.bool_] = (others < own - 2) & (gap <= _NEAR + 2)
-        return misleading
+        nearer: NDArray[np.bool_] = others < own - 2
+        return nearer
 
 
 def _overlaps(boxes: Array, others: Array) -> Array:

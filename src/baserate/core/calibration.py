@@ -117,14 +117,18 @@ def _bands(scores: ScoreTally, promised: Floats, factors: tuple[float, float]) -
     def masses(low: int, high: int) -> tuple[Mass, Mass, float]:
         part = slice(starts[low], starts[high])
         events, non_events = scores.positives.mass(part), scores.negatives.mass(part)
-        rest = _with_unseen(non_events, events, *lightest[::-1])
-        if events.cases > scores.alerted_positives.cases[part].sum():
-            rest = replace(rest, unseen=max(rest.unseen, _cleared_unit(scores, starts[low])))
         return (
             _with_unseen(events, non_events, *lightest).scaled(factors[0]),
-            rest.scaled(factors[1]),
+            _with_unseen(non_events, events, *lightest[::-1]).scaled(factors[1]),
             float(promised[part].sum()),
         )
+
+    def band(low: int, high: int, level: float) -> Band:
+        events, non_events, promise = masses(low, high)
+        if events.cases > scores.alerted_positives.cases[starts[low] : starts[high]].sum():
+            cleared = _cleared_unit(scores, starts[low]) * factors[1]
+            non_events = replace(non_events, unseen=max(non_events.unseen, cleared))
+        return _band(edges[low], edges[high], events, non_events, promise, level)
 
     # Walk down from the top, closing a band once it holds, or promises, its share of the events.
     all_events, _, all_promised = masses(0, len(edges) - 1)
@@ -139,8 +143,7 @@ def _bands(scores: ScoreTally, promised: Floats, factors: tuple[float, float]) -
         elif low == 0 or (full and len(spans) < _MOST_BANDS - 1):
             spans.append((low, high))
             high = low
-    level = LEVEL / len(spans)
-    return tuple(_band(edges[a], edges[b], *masses(a, b), level) for a, b in spans[::-1])
+    return tuple(band(low, high, LEVEL / len(spans)) for low, high in spans[::-1])
 
 
 def _with_unseen(own: Mass, other: Mass, own_lightest: float, other_lightest: float) -> Mass:
@@ -156,9 +159,7 @@ def _cleared_unit(scores: ScoreTally, step: int) -> float:
     """
     everything, alerted = scores.negatives, scores.alerted_negatives
     cleared = np.flatnonzero(everything.cases[: step + 1] > alerted.cases[: step + 1])
-    if not len(cleared):
-        return 0.0
-    return everything.mass(int(cleared[-1])).without(alerted.mass(int(cleared[-1]))).unit
+    return scores.left_alone(int(cleared[-1])).unit if len(cleared) else 0.0
 
 
 def _lightest(side: Steps) -> float:

@@ -43,6 +43,10 @@ class Change:
     moved: tuple[Cause, ...]
     log_odds: dict[Cause, float] | None
 
+    @property
+    def total_log_odds(self) -> float | None:
+        return sum(self.log_odds.values()) if self.log_odds else None
+
 
 def compare_readings(before: Reading, after: Reading, basis: Literal["trend", "edition"]) -> Change:
     precision_moved = beyond_noise(before, after, "precision")

@@ -42,6 +42,7 @@ class Option:
     assumed: bool = False  # it rests on assumed independence or overlap
     few_cases: bool = False  # it rests on a handful of cases
     saving: Saving | None = None  # against today, on cases it was not chosen on
+    tuned: bool = field(default=False, metadata=REPORT_ONLY)  # so its saving was held out
     # Against today, both as worked.
     extra_cost: float | None = None
     extra_caught: float = field(default=0.0, metadata=REPORT_ONLY)
@@ -58,7 +59,7 @@ class Option:
 
     def held_out(self, saving: Saving | None) -> Option:
         """With the saving of a tuned threshold; None if there were too few cases to hold out."""
-        return replace(self, saving=saving, few_cases=self.few_cases or saving is None)
+        return replace(self, tuned=True, saving=saving, few_cases=self.few_cases or saving is None)
 
 
 def option(

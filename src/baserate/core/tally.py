@@ -74,6 +74,10 @@ class ScoreTally:
     def has_both_classes(self) -> bool:
         return bool(self.positives.cases.any() and self.negatives.cases.any())
 
+    def left_alone(self, part: slice | int) -> Mass:
+        """The non-events in these steps that the audited detector does not flag."""
+        return self.negatives.mass(part).without(self.alerted_negatives.mass(part))
+
 
 @dataclass(frozen=True)
 class ProbabilitySums:

@@ -10,7 +10,7 @@ import numpy as np
 
 from baserate.core.observed import Mass, Observed
 from baserate.core.pair import Pair
-from baserate.core.tally import DetectorTally, Floats, Stretch, Tally
+from baserate.core.tally import DetectorTally, Floats, Tally
 
 _TELLING = 5  # light misses where heavy ones were due; chance gives that less than 1% of the time
 _NEARLY_ALL = 0.9
@@ -38,9 +38,6 @@ def with_common_weight(tally: Tally, event_weights: Floats) -> Tally:
             scores = replace(scores, positives=positives, alerted_positives=alerted)
         return replace(tallied, observed=marked(tallied.observed), pair=pair, scores=scores)
 
-    def stretches(periods: tuple[Stretch, ...]) -> tuple[Stretch, ...]:
-        return tuple(replace(period, observed=marked(period.observed)) for period in periods)
-
     return replace(
         tally,
         detectors={position: detector(each) for position, each in tally.detectors.items()},
@@ -48,8 +45,7 @@ def with_common_weight(tally: Tally, event_weights: Floats) -> Tally:
             column: {value: marked(observed) for value, observed in values.items()}
             for column, values in tally.segments.items()
         },
-        trend=stretches(tally.trend),
-        workload=stretches(tally.workload),
+        trend=tuple(replace(period, observed=marked(period.observed)) for period in tally.trend),
     )
 
 
@@ -61,10 +57,7 @@ def _heavy_misses_due(audited: DetectorTally, common: float) -> float:
         heavier = _share_heavier(audited.observed.left_alone, common)
         return misses * heavier if heavier > _NEARLY_ALL else 0.0
     from_lowest_event = slice(int(np.flatnonzero(scores.positives.cases)[0]), None)
-    around, alerted = (
-        s.mass(from_lowest_event) for s in (scores.negatives, scores.alerted_negatives)
-    )
-    return misses * _share_heavier(around.without(alerted), common)
+    return misses * _share_heavier(scores.left_alone(from_lowest_event), common)
 
 
 def _share_heavier(cases: Mass, weight: float) -> float:
