@@ -271,3 +271,4 @@ def test_a_dry_run_needs_no_server_and_records_nothing(dispatch, tmp_path):
     assert list(outcome.reached) == EVERYONE
     assert list((tmp_path / "scenarios").iterdir()) == [outcome.eml]
     assert b"Subject: Half are real" in outcome.eml.read_bytes()
+    assert b"From: Baserate <baserate@localhost>" in outcome.eml.read_bytes()

@@ -18,7 +18,7 @@ from baserate.publish.site.disk import explained, locked, write_whole
 from baserate.publish.site.history import Edition
 from baserate.values.addresses import Mailbox
 
-_STAND_IN_SENDER = Mailbox("Baserate", "baseratelocalhost")
+_STAND_IN_SENDER = Mailbox("Baserate", "baserate@localhost")
 
 
 @dataclass(frozen=True)
