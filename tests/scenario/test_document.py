@@ -2,7 +2,7 @@ import pytest
 
 from baserate.errors import BaserateError
 from baserate.scenario.load import load
-from tests.scenario.samples import RATES, counts, rates
+from tests.scenario.samples import RATES, counts, data, rates
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -39,6 +39,7 @@ def test_commas_inside_braces(read):
 )
 def test_commas_inside_brackets(read, sweep):
     assert read(f"{RATES}sweep: {sweep}").sweep == (0.001, 0.01)
+    assert read(f"{data()}risk_thresholds: {sweep}").risk_thresholds == (0.001, 0.01)
 
 
 def test_merged_keys_yield_to_a_mappings_own(read):

@@ -7,7 +7,7 @@ from baserate.core import inputs
 from baserate.core.stats.rates import Counts, OperatingPoint
 from baserate.errors import BaserateError, Problem
 from baserate.scenario.load import load
-from tests.scenario.samples import RATES, counts, data, rates
+from tests.scenario.samples import RATES, SCORED, counts, data, rates
 
 
 def test_stated_rates_in_full(read):
@@ -181,3 +181,25 @@ def test_text_stays_text_on_one_line(read):
 def test_sampled_by_is_a_column_or_rising_score_edges(read, typed, meant):
     start = "detectors: [{score: s, threshold: 1}]\ndata:\n  path: d\n  label: y\n"
     assert read(f"{start}  sampled_by: {typed}").data.sampled_by == meant
+
+
+def test_names_from_the_data_are_not_respelled_as_keys_are(read):
+    scenario = read("""
+        detectors:
+          score: s
+          threshold_by: c
+          threshold: {Web Shop: 0.5, -1: 0.3, 18-25: 0.2, payPal: 0.1}
+        data: {path: a.csv, label: y, amount: a, currency: {rates: {US Dollar: 0.9}}}
+        costs: {false_alarm: 1, miss: amount, currency: EUR}
+    """)
+    thresholds = dict(scenario.detectors[0].evidence.thresholds)
+    assert thresholds == {"Web Shop": 0.5, "-1": 0.3, "18-25": 0.2, "payPal": 0.1}
+    assert scenario.data.currency.rates == {"EUR": 1, "US DOLLAR": 0.9}
+
+
+@pytest.mark.parametrize(
+    ("typed", "seconds"), [("90", 90), ("2s", 2), ("5m", 300), ("20 Mins", 1200), ("2 hours", 7200)]
+)
+def test_durations(read, typed, seconds):
+    query = f"data: {{query: SELECT 1, label: y, timeout: {typed}}}"
+    assert read(SCORED + query).data.timeout == seconds

@@ -2,6 +2,7 @@ import pytest
 
 from tests.scenario.samples import RATES, SCORED, counts, data, rates
 
+IN_EUROS = "costs: {false_alarm: 1, miss: 2, currency: EUR}"
 NO_THRESHOLD = "detectors: [{score: s}]\ndata: {path: a.csv, label: y"
 
 
@@ -92,6 +93,11 @@ def test_all_mistakes_come_at_once_in_line_order(mistakes):
         (data("time: t, window: {form: 2026-01-01}"), 'Did you mean "from"'),
         (data("time: t, window: {from: 2026-02-01, to: 2026-01-01}"), "Swap them"),
         (data("time: t, labels_mature_after: 2 months"), "like 60 days"),
+        (data(r'id: i, positives: "data\new.csv"'), "backslashes"),
+        (data("id: i, positives: [b.csv, '']"), "it is blank"),
+        (SCORED + "data: {query: SELECT 1, label: y, timeout: 500 ms}", "not a duration"),
+        (SCORED + "data: {query: SELECT 1, label: y, timeout: 0}", "not a duration"),
+        (data("amount: a, currency: {rates: {USD: 1, usd: 2}}") + IN_EUROS, "a value twice"),
         (data("positives: b.csv"), "it needs id"),
         (data("positives: b.csv, id: i, time: t"), "Add labels_mature_after"),
         (data("positive: a, negative: A"), "also under positive"),

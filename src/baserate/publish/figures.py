@@ -151,7 +151,7 @@ def settings_of(scenario: Scenario) -> dict[str, str]:
     settings: dict[str, Any] = {
         "detectors": [(first.name, _KINDS.get(type(first.evidence), "Counts"))],
         "threshold": columns and columns.threshold,
-        "columns": columns and _stated(replace(columns, threshold=None), _COLUMNS),
+        "columns": columns and _stated(_as_compared(columns), _COLUMNS),
         "base_rate": None if isinstance(first.evidence, OperatingPoint) else scenario.base_rate,
         "costs": scenario.costs and _stated(scenario.costs, _COSTS),
         "capacity": scenario.capacity,
@@ -169,6 +169,12 @@ def settings_of(scenario: Scenario) -> dict[str, str]:
         conditions = [data.where, *(listed.where for listed in data.positives)]
         settings["where"] = conditions if any(conditions) else None
     return {key: digest(value)[:8] for key, value in settings.items() if value is not None}
+
+
+def _as_compared(columns: Columns) -> Columns:
+    """The threshold is a setting of its own, and the case of a segment's name changes nothing."""
+    thresholds = tuple((name.lower(), score) for name, score in columns.thresholds)
+    return replace(columns, threshold=None, thresholds=thresholds)
 
 
 def _stated(inputs: Any, always: str) -> dict[str, Any]:

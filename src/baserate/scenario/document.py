@@ -29,6 +29,8 @@ SECTION_LISTS = ("detectors", "operating_points", "positives")
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _FREE_TEXT = ("title", "name", "owner", "note")
+_KEYED_BY_DATA = ("where", "threshold", "rates")
+_RATE_LISTS = (("sweep",), ("risk_thresholds",))
 _IN_CURLY_QUOTES = re.compile(r"[“„]([^“”]*)[”“]|‘([^‘]*)’")
 
 
@@ -109,8 +111,8 @@ def _count(value: object, key: Key, document: Document, merges: int = 0) -> None
 
 
 def _key_name(typed: str, parent: Key) -> str:
-    """Base Rate, base-rate and baseRate are all base_rate. A column's name stays as it is."""
-    if parent[-1:] == ("where",):
+    """Base Rate, base-rate and baseRate are all base_rate. A name from the data stays as it is."""
+    if parent and parent[-1] in _KEYED_BY_DATA:
         return one_line(typed)
     words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", one_line(typed)[:100])
     name = re.sub(r"[-‐‑–_ ]+", "_", words.lower())
@@ -159,7 +161,7 @@ def _from_node(node: Node, key: Key, document: Document, text: str) -> Tree:
     if isinstance(node, MappingNode):
         tree = _from_mapping(node, key, document, text)
     elif isinstance(node, SequenceNode):
-        items = _rejoined_rates(node.value) if key == ("sweep",) else node.value
+        items = _rejoined_rates(node.value) if key in _RATE_LISTS else node.value
         filled = (item for item in items if item.value != "" or not _is_plain(item))
         tree = [_from_node(item, (*key, n), document, text) for n, item in enumerate(filled)]
     elif not _is_plain(node):
@@ -260,7 +262,7 @@ def _joined(left: Node, right: Node) -> ScalarNode:
 
 
 def _rejoined_rates(items: list[Node]) -> list[Node]:
-    """A whole number is never a base rate, so in [0,1%, 1 in 1,000] it is half of one."""
+    """A whole number is never a rate here, so in [0,1%, 1 in 1,000] it is half of one."""
     rates: list[Node] = []
     for item in items:
         if (

@@ -76,6 +76,7 @@ def one_of(literal: object) -> Single:
 
 _RATE = {**_NUMBER, "minimum": 0, "maximum": 1, "examples": ["0.1%", "1 in 1,000"]}
 _AMOUNT = {**_NUMBER, "minimum": 0}
+_ByName = dict[str, float | str]
 
 Line = Annotated[str, Single(values.parse_line, _TEXT)]
 Note = Annotated[str, Single(values.parse_note, _TEXT)]
@@ -86,6 +87,10 @@ Rate = Annotated[float, Single(rates.parse_rate, _RATE)]
 Stated = Annotated[rates.StatedRate, Single(rates.parse_stated_rate, _RATE)]
 OpenRate = Annotated[float, Single(rates.parse_open_rate, _RATE)]
 Threshold = Annotated[float, Single(rates.parse_threshold, _NUMBER)]
+Thresholds = Annotated[
+    float | dict[str, float],
+    PlainValidator(values.parse_thresholds, json_schema_input_type=float | str | _ByName),
+]
 Count = Annotated[int, Single(values.parse_count, _AMOUNT)]
 PositiveCount = Annotated[int, Single(values.parse_positive_count, _AMOUNT)]
 Capacity = Annotated[float, Single(values.parse_capacity, _AMOUNT)]
@@ -96,7 +101,7 @@ MissCost = Annotated[
 Currency = Annotated[str, Single(values.parse_currency, {"type": "string", "examples": ["USD"]})]
 ExchangeRates = Annotated[
     dict[str, float],
-    PlainValidator(values.parse_exchange_rates, json_schema_input_type=dict[str, float | str]),
+    PlainValidator(values.parse_exchange_rates, json_schema_input_type=_ByName),
 ]
 Where = Annotated[
     tuple[Condition, ...],

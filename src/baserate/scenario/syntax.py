@@ -27,7 +27,6 @@ from baserate.scenario.values import parse_choice, parse_currency, parse_verbati
 from baserate.values.dates import Order
 from baserate.values.numbers import Mark
 from baserate.values.rates import parse_threshold
-from baserate.values.spelling import fold
 
 MAX_DETECTORS = 20
 MAX_OPERATING_POINTS = 50
@@ -73,27 +72,11 @@ class CountKeys(Section):
     true_negatives: kind.Count | None = key("Non-events that were cleared.")
 
 
-def _thresholds(value: object) -> float | dict[str, float]:
-    if isinstance(value, str):
-        return parse_threshold(value)
-    if not (isinstance(value, dict) and value and all(isinstance(t, str) for t in value.values())):
-        raise ValueError("it takes one score, or one for each segment: {web: 0.2, app: 0.5}.")
-    if len({fold(name) for name in value}) < len(value):
-        raise ValueError("it names a value twice. Keep one.")
-    return {parse_verbatim(name): parse_threshold(typed) for name, typed in value.items()}
-
-
-Thresholds = Annotated[
-    float | dict[str, float],
-    PlainValidator(_thresholds, json_schema_input_type=float | str | dict[str, float | str]),
-]
-
-
 class DetectorKeys(Rates):
     name: kind.Line | None = key("What the report calls this detector.")
     counts: CountKeys | None = key("The four outcomes on a test set, or those that are known.")
     score: kind.Verbatim | None = key("The column of scores.")
-    threshold: Thresholds | None = key(
+    threshold: kind.Thresholds | None = key(
         "A case is flagged at this score or a riskier one. With threshold_by, one for each value."
     )
     threshold_by: kind.Verbatim | None = key(

@@ -108,7 +108,7 @@ def _discard(tree: Any, key: Key) -> None:
     """Take a faulty value out. A list of sections keeps its positions; any other goes whole."""
     part, rest = key[0], key[1:]
     if isinstance(part, int):
-        if rest:
+        if rest and isinstance(tree[part], dict):
             _discard(tree[part], rest)
         else:
             tree[part] = {}

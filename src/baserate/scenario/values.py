@@ -10,6 +10,7 @@ from PIL import ImageColor
 
 from baserate.core.inputs import Condition
 from baserate.values.numbers import CURRENCY, CURRENCY_CODES, CURRENCY_SIGNS, parse_number
+from baserate.values.rates import parse_threshold
 from baserate.values.spelling import alternatives, closest, fold, one_line, paragraphs, quoted
 
 MAX_LINE = 500
@@ -24,17 +25,11 @@ _SYNONYMS = {
     "yes": "true", "y": "true", "on": "true", "1": "true",
     "no": "false", "n": "false", "off": "false", "0": "false",
 }  # fmt: skip
-_SECONDS = {
-    "s": 1,
-    "sec": 1,
-    "second": 1,
-    "m": 60,
-    "min": 60,
-    "minute": 60,
-    "h": 3600,
-    "hour": 3600,
-}
-_HOURS = {"d": 24, "day": 24, "w": 168, "wk": 168, "week": 168, "h": 1, "hour": 1}
+_DAY = 86_400
+_SECONDS_IN = {
+    "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600,
+    "d": _DAY, "day": _DAY, "w": 7 * _DAY, "wk": 7 * _DAY, "week": 7 * _DAY,
+}  # fmt: skip
 
 
 class Money(NamedTuple):
@@ -129,14 +124,29 @@ def parse_currency(text: str) -> str:
     return code
 
 
+def parse_thresholds(typed: object) -> float | dict[str, float]:
+    if isinstance(typed, str):
+        return parse_threshold(typed)
+    named = _by_name(typed, "it takes one score, or one for each segment: {web: 0.2, app: 0.5}.")
+    return {parse_verbatim(name): parse_threshold(score) for name, score in named.items()}
+
+
 def parse_exchange_rates(typed: object) -> dict[str, float]:
     """By currency as the data writes it, which may be a sign or a numeric code."""
-    if not (typed and isinstance(typed, dict) and all(isinstance(v, str) for v in typed.values())):
-        raise ValueError("it takes currencies and their rates. Write it like {USD: 0.92}.")
-    rates = {fold(mark).upper(): parse_number(rate) for mark, rate in typed.items()}
+    named = _by_name(typed, "it takes currencies and their rates. Write it like {USD: 0.92}.")
+    rates = {fold(mark).upper(): parse_number(rate) for mark, rate in named.items()}
     if lowest := [mark for mark, rate in rates.items() if rate <= 0]:
         raise ValueError(f"the rate of {quoted(lowest[0])} is not above 0. Write its worth.")
     return rates
+
+
+def _by_name(typed: object, otherwise: str) -> dict[str, str]:
+    """One value for each of some names from the data."""
+    if not (typed and isinstance(typed, dict) and all(isinstance(v, str) for v in typed.values())):
+        raise ValueError(otherwise)
+    if len(set(map(fold, typed))) < len(typed):
+        raise ValueError("it names a value twice. Keep one.")
+    return typed
 
 
 def parse_where(typed: object) -> tuple[Condition, ...]:
@@ -169,23 +179,28 @@ def parse_database(text: str) -> str:
 
 
 def parse_seconds(text: str) -> int:
-    duration = re.fullmatch(r"([1-9][0-9]{0,5}) ?([a-z]+?)??s?", one_line(text).lower())
-    if duration is None or (duration[2] or "s") not in _SECONDS:
-        raise ValueError(f"{quoted(text)} is not a duration. Write it like 90 seconds or 2 hours.")
-    return int(duration[1]) * _SECONDS[duration[2] or "s"]
+    if seconds := _duration(text, "second"):
+        return seconds
+    raise ValueError(f"{quoted(text)} is not a duration. Write it like 90 seconds or 2 hours.")
 
 
 def parse_days(text: str) -> int:
-    duration = re.fullmatch(r"([0-9]{1,9})(?:\.0)? ?(?:([a-z]+?)s?)?", one_line(text).lower())
-    hours = _HOURS.get(duration[2] or "day") if duration else None
-    if duration is None or hours is None or int(duration[1]) * hours % 24:
+    seconds = _duration(text, "day")
+    if seconds is None or seconds % _DAY:
         raise ValueError(
             f"{quoted(text)} is not a whole number of days. Write it like 60 days or 2 weeks."
         )
-    days = int(duration[1]) * hours // 24
-    if days > MAX_DAYS:
+    return seconds // _DAY
+
+
+def _duration(text: str, usual_unit: str) -> int | None:
+    """In seconds. One letter has no plural: ms is not minutes."""
+    typed = re.fullmatch(r"([0-9]{1,9})(?:\.0)? ?([a-z]*?)(?:(?<=[a-z]{2})s)?", fold(text))
+    if typed is None or (unit := _SECONDS_IN.get(typed[2] or usual_unit)) is None:
+        return None
+    if (seconds := int(typed[1]) * unit) > MAX_DAYS * _DAY:
         raise ValueError(f"{quoted(text)} is too long. Write at most {MAX_DAYS:,} days.")
-    return days
+    return seconds
 
 
 def parse_colour(text: str) -> str:
