@@ -35,7 +35,7 @@ def read(folder: Path, content=None, *, detectors=SCORE, table=None, **settings)
         (folder / "d.csv").write_bytes(content.encode() if isinstance(content, str) else content)
     source = DataSource(folder, **{"path": "d.csv", "label": "label"} | settings)
     with read_cases(source, detectors, table) as cases:
-        batches = list(cases.batches())
+        batches = list(cases.batches)
 
     def whole(pick):
         if pick(batches[0]) is None:

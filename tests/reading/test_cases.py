@@ -57,7 +57,7 @@ def test_small_files_are_coalesced_and_can_be_passed_over_again(tmp_path, monkey
     source = DataSource(tmp_path, "*.csv", "label")
     with cases.read_cases(source, SCORE, progress=lambda *call: calls.append(call)) as found:
         assert [path.name for path in found.files] == [f"{index}.csv" for index in range(5)]
-        pairs = list(zip(found.batches(), found.batches(), strict=True))
+        pairs = list(zip(found.batches, found.batches, strict=True))
     for side in (0, 1):
         scores = [pair[side].scores[0].tolist() for pair in pairs]
         assert scores == [[0, 0, 1, 1], [2, 2, 3, 3], [4, 4]]
@@ -105,7 +105,7 @@ def test_pandas_columns_of_mixed_types_and_a_named_index():
 def test_scores_in_memory_are_not_copied():
     table = pl.DataFrame({"label": [1, 0], "score": [0.5, 0.25]})
     with cases.read_cases(DataSource(label="label"), SCORE, table) as found:
-        assert np.shares_memory(next(iter(found.batches())).scores[0], table["score"].to_numpy())
+        assert np.shares_memory(next(iter(found.batches)).scores[0], table["score"].to_numpy())
 
 
 def test_unusable_tables_are_refused():

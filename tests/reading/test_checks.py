@@ -86,7 +86,7 @@ def test_a_listed_case_with_a_label_on_any_of_its_rows_did_not_wait(tmp_path, la
     listed = (PositivesList("listed.csv", "id"),)
     source = DataSource(tmp_path, label="label", id="id", positives=listed)
     with cases.read_cases(source, [Columns("score")], table) as found:
-        assert [batch.delay.tolist() for batch in found.batches()] == [[LABELLED]]
+        assert [batch.delay.tolist() for batch in found.batches] == [[LABELLED]]
 
 
 @pytest.mark.parametrize("kind", [pl.Int64, pl.Float64, pl.String])

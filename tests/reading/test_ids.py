@@ -10,7 +10,7 @@ from tests.reading.support import SCORE, column_file, refused, says
 def entities(values, dtype=None):
     table = pl.DataFrame({"card": pl.Series(values, dtype=dtype)}).with_columns(label=0, score=1)
     with read_cases(DataSource(label="label", entity="card"), SCORE, table) as cases:
-        return next(iter(cases.batches())).entity.tolist()
+        return next(iter(cases.batches)).entity.tolist()
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,6 @@ def test_versions_and_strata_are_coded_like_segments():
     table = pl.DataFrame({"model": ["v1", "V1", "v2", "v1"], "queue": [1, 2, None, 2]})
     source = DataSource(label="label", version="model", sampled_by="queue")
     with read_cases(source, SCORE, table.with_columns(label=0, score=1)) as cases:
-        batch = next(iter(cases.batches()))
+        batch = next(iter(cases.batches))
     assert [cases.version_names[code] for code in batch.version] == ["v1", "v1", "v2", "v1"]
     assert [cases.stratum_names[code] for code in batch.stratum] == ["1", "2", "(blank)", "2"]

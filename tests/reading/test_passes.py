@@ -64,10 +64,10 @@ def test_plain_parquet_is_read_again_and_not_spooled(tmp_path, little_memory, mo
 def test_a_file_that_changes_between_passes_is_refused(tmp_path, little_memory):
     random_table(0).write_parquet(tmp_path / "d.parquet")
     with cases.read_cases(DataSource(tmp_path, "d.parquet", "label"), SCORE) as found:
-        assert found.batches().total(len) == 300
+        assert found.batches.total(len) == 300
         os.utime(tmp_path / "d.parquet", (0, 0))
         with pytest.raises(BaserateError, match="changed while it was being read"):
-            found.batches().total(len)
+            found.batches.total(len)
 
 
 @pytest.mark.parametrize("unit", ["row", "entity"])

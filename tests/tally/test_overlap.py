@@ -1,15 +1,13 @@
 """An earlier edition's rows are found exactly, however they are cut into batches, or not at all."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
-from baserate.core.evidence.batch import Batch
+from baserate.core.evidence.batch import Batch, Cases
 from baserate.core.evidence.passes import Passes
 from baserate.core.inputs import Columns
 from baserate.reading.threads import Threads
-from baserate.tally.overlap import Outside, landmarks_of, shared_rows
+from baserate.tally.overlap import landmarks_of, shared_rows, without_rows
 
 SCORES = np.random.default_rng(0).random(9000).round(2)
 SCORED, FLAGGED = Columns(score="score", threshold=0.9), Columns(flag="flag")
@@ -24,7 +22,7 @@ def cases(scores, columns=SCORED, size=1000):
         starts = (start for start in range(0, len(scores), size) if start >= since)
         return ((start, batch(scores[start : start + size])) for start in starts)
 
-    return SimpleNamespace(batches=lambda: Passes(Threads(items), len(scores)), rows=len(scores))
+    return Cases(Passes(Threads(items), len(scores)), rows=len(scores))
 
 
 @pytest.mark.parametrize("size", [37, 10_000])
@@ -47,7 +45,7 @@ def test_the_old_rows_are_found(start, end, shared, columns, size):
     now = cases(SCORES[start:end], columns, size)
     assert shared_rows(now, columns, old) == shared
     if shared:
-        assert sum(map(len, Outside(now, shared).batches())) == end - start - len(shared)
+        assert sum(map(len, without_rows(now, shared).batches)) == end - start - len(shared)
 
 
 def test_rows_added_in_the_middle_or_in_a_new_order_are_not_guessed_at():

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import Any
 
 from baserate.core.audit import Audit, run_audit
 from baserate.core.editions import reading_of
@@ -10,7 +9,7 @@ from baserate.core.evidence.batch import Cases
 from baserate.core.inputs import Columns, DataSource, DateRange
 from baserate.errors import BaserateError
 from baserate.publish.figures import Figures, stored_reading
-from baserate.tally.overlap import Landmark, Landmarks, Outside, landmarks_of, shared_rows
+from baserate.tally.overlap import Landmark, Landmarks, landmarks_of, shared_rows, without_rows
 from baserate.tally.passes import tally_cases
 
 
@@ -38,11 +37,11 @@ def added_since(previous: Figures, audit: Audit, cases: Cases) -> Figures | None
         *ends, rows = previous["landmarks"]
         first, end = (Landmark(int(digest, 16), row) for digest, row in ends)
         if shared := shared_rows(cases, _columns(audit), Landmarks(first, end, rows)):
-            return _figures(audit, data, Outside(cases, shared))
+            return _figures(audit, data, without_rows(cases, shared))
     return None
 
 
-def _figures(audit: Audit, data: DataSource, cases: Any) -> Figures | None:
+def _figures(audit: Audit, data: DataSource, cases: Cases) -> Figures | None:
     audited, *rivals = audit.scenario.detectors
     detectors = (replace(audited, evidence=_columns(audit)), *rivals)
     scenario = replace(audit.scenario, data=data, detectors=detectors, costs=None)

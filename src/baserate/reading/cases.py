@@ -7,10 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from baserate.core.evidence.batch import Batch
-from baserate.core.evidence.checked import Checked
-from baserate.core.evidence.firings import Firings
-from baserate.core.evidence.passes import Passes
+from baserate.core.evidence.batch import Cases
 from baserate.core.inputs import Columns, DataSource, QueryRun
 from baserate.errors import missing_extra, refusal
 from baserate.reading.checks.data import Context, Data, Rows
@@ -34,32 +31,19 @@ if TYPE_CHECKING:
     from baserate.reading.spark import OnSpark
 
 
-@dataclass(frozen=True)
-class Cases:
-    """The clean rows. Leaving the `with` block frees them."""
+@dataclass(frozen=True, kw_only=True)
+class OpenCases(Cases):
+    """With where they came from. Leaving the `with` block frees them."""
 
-    _batches: Passes[Batch]
-    _free: Callable[[], None]
-    rows: int
-    segment_names: tuple[tuple[str, ...], ...]  # for each segment column, by code
-    version_names: tuple[str, ...]
-    stratum_names: tuple[str, ...]
-    firings: tuple[Firings | None, ...]  # for each detector that is a set of rules
-    threshold_segment_names: tuple[str, ...]
-    checked: Checked
     files: tuple[Path, ...]  # the data's files, then those of the list of positives
     query: QueryRun | None
-    listed_ids: int | None  # distinct ids in the list of positives
-    unmatched_ids: int | None  # those of them that match no row
-
-    def batches(self) -> Passes[Batch]:
-        return self._batches
+    free: Callable[[], None]
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._free()
+        self.free()
 
 
 def read_cases(
@@ -68,7 +52,7 @@ def read_cases(
     table: object | None = None,
     progress: Progress | None = None,
     context: Context = Context(),  # noqa: B008 (frozen)
-) -> Cases:
+) -> OpenCases:
     """Read the columns that the scenario names, from `table` or else from the source.
 
     `progress` is told the rows read so far and, where it is known, their share of all.
@@ -79,7 +63,7 @@ def read_cases(
     data = _on_spark(source, request, table) or open_input(source, request, table, MEMORY_BUDGET)
     lists = read_lists(source, context.today) if source.positives else None
 
-    def attempt(exact: bool, drop_zeros: bool = False) -> Cases:
+    def attempt(exact: bool, drop_zeros: bool = False) -> OpenCases:
         join = IdJoin(lists.entries, source.id, exact) if lists and source.id else None
         share = partial(Share, source, detectors, join, drop_zeros)
         whole, read = (
@@ -126,7 +110,7 @@ def _checked(
     detectors: Sequence[Columns],
     lists: Lists | None,
     context: Context,
-) -> Cases:
+) -> OpenCases:
     cleaner, summary = whole.cleaner, whole.summary
     whole.watch.finish()
     if not summary.rows:
@@ -137,9 +121,8 @@ def _checked(
     rows = Data(data.source, detectors, context, cleaner, summary, read, reports)
     run_checks(rows)
     rows.note(names=("totals", *rows.checked.names))
-    return Cases(
+    return OpenCases(
         rows.batches,
-        read.free,
         rows=rows.summary.rows,
         segment_names=tuple(rows.segment_names),
         version_names=cleaner.version.names() if cleaner.version else (),
@@ -149,6 +132,7 @@ def _checked(
         checked=rows.checked,
         files=tuple(file.path for file in (*data.files, *(lists.files if lists else ()))),
         query=data.query,
+        free=read.free,
         listed_ids=listed,
         unmatched_ids=unmatched,
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from baserate.core.inputs import Columns, DataSource
 from baserate.errors import BaserateError
-from baserate.reading.cases import Cases, read_cases
+from baserate.reading.cases import OpenCases, read_cases
 from baserate.reading.checks.data import Context
 
 # What says how to read a row. The sample needs no dates or segments.
@@ -14,7 +14,7 @@ _SHARED = """
 """
 
 
-def read_below_the_line(source: DataSource, audited: Columns, context: Context) -> Cases:
+def read_below_the_line(source: DataSource, audited: Columns, context: Context) -> OpenCases:
     assert source.below_the_line is not None
     shared = {name: getattr(source, name) for name in _SHARED.split()}
     sample = DataSource(path=source.below_the_line.path, unscored="left_out", **shared)

@@ -32,9 +32,9 @@ def tally_sample(source: DataSource, audited: Columns, sample: Cases) -> SampleT
     """The table is what flagging the sampled band too would add: catches and false alarms."""
     assert source.below_the_line is not None
     stated, weighted = source.below_the_line.cases, source.weight is not None
-    rows = concatenate(list(sample.batches()))
+    rows = concatenate(list(sample.batches))
     scored = rows.scores[0] is not None and not np.isnan(rows.scores[0]).all()
-    start = loosest_score(audited, sample.batches()) if scored else None
+    start = loosest_score(audited, sample.batches) if scored else None
     rows = decide(replace(rows, scores=(None,)), [Columns()])
     counter, entities = CellCounter(1, weighted), EntityCounter(weighted)
     counter.add(None, rows)

@@ -1,7 +1,7 @@
 """Cards, customers and patients: the cases as entities, and what passed before each was flagged."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 
 from baserate.core.calendar import DAYS_IN
 from baserate.core.evidence.batch import BLANK, NO_DAY, YES, Batch, Cases, concatenate, day_number
-from baserate.core.evidence.checked import Checked
 from baserate.core.evidence.design import SamplingDesign
 from baserate.core.evidence.entities import EntityTally, Gap, Waits
-from baserate.core.evidence.firings import Firings
 from baserate.core.evidence.kinds import FullTable
 from baserate.core.evidence.passes import Passes
 from baserate.core.evidence.tally import Dates, Tally
@@ -34,37 +32,21 @@ _FEW_BLANKS = 0.01
 _NEVER = np.iinfo(np.int64).max
 
 
-@dataclass(frozen=True)
-class EntityCases:
-    """The cases with one row for each entity, whose key is the row's id."""
-
-    _batches: Passes[Batch]
-    rows: int  # at most
-    segment_names: tuple[tuple[str, ...], ...]
-    version_names: tuple[str, ...]
-    checked: Checked
-    listed_ids: int | None
-    unmatched_ids: int | None
-    firings: tuple[Firings | None, ...]
-    stratum_names: tuple[str, ...] = ()
-    threshold_segment_names: tuple[str, ...] = ()
-
-    def batches(self) -> Passes[Batch]:
-        return self._batches
-
-
 def as_entities(
     scenario: Scenario, source: DataSource, detectors: Sequence[Columns], cases: Cases, slots: Slots
-) -> EntityCases:
-    """An entity with rows on the days to be audited is made of those alone."""
+) -> Cases:
+    """One row for each entity, whose key is the row's id.
+
+    An entity with rows on the days to be audited is made of those alone.
+    """
     lower = [columns.lower_is_riskier for columns in detectors]
     order = Order(lower, cases.segment_names, cases.version_names)
-    by_slot = _rows_by_slot(cases.batches(), slots)
+    by_slot = _rows_by_slot(cases.batches, slots)
     days = [slots.day(slot + 1) for slot in np.flatnonzero(by_slot).tolist()]
     timeline = _timeline(scenario, source, detectors, cases, days) if days else None
     dates, undated_too = (timeline.dates, timeline.keeps_undated) if timeline else (None, True)
     is_audited = partial(_within, dates=dates, undated_too=undated_too)
-    counted = cases.batches().map(lambda b: b if b.count is None else b.where(b.count > 0))
+    counted = cases.batches.map(lambda b: b if b.count is None else b.where(b.count > 0))
     entities, firings = one_row_each(counted, order, is_audited if dates else None), cases.firings
     if any(each is not None for each in firings):
         entities, firings = united_by_entity(cases, entities, is_audited)
@@ -76,15 +58,12 @@ def as_entities(
         long_lived = bool(row_day - first_day > _LONG_LIVED * slots.days)
         if long_lived:
             _check_queue(scenario, source, row_day - first_day)
-    return EntityCases(
-        entities.map(lambda b: replace(b, id=b.entity, entity=None, time_of_day=None)),
-        rows=entities.rows,
-        segment_names=cases.segment_names,
-        version_names=cases.version_names,
-        checked=replace(cases.checked, long_lived_entities=long_lived),
-        listed_ids=cases.listed_ids,
-        unmatched_ids=cases.unmatched_ids,
+    return replace(
+        cases,
+        batches=entities.map(lambda b: replace(b, id=b.entity, entity=None, time_of_day=None)),
+        threshold_segment_names=(),
         firings=firings,
+        checked=replace(cases.checked, long_lived_entities=long_lived),
     )
 
 
@@ -180,7 +159,7 @@ def _timeline(
     cases: Cases,
     days: list[date],
 ) -> Timeline:
-    events = concatenate(cases.batches().total(lambda batch: [batch.where(batch.label == YES)]))
+    events = concatenate(cases.batches.total(lambda batch: [batch.where(batch.label == YES)]))
     late = Late.among(_scored(decide(events, detectors)), cases.checked.labels_until)
     return timeline_of(scenario, source, days, cases.checked, label_delay(source, late, days[0]))
 
@@ -201,7 +180,7 @@ def _audited(cases: Cases, audited: Columns, tally: Tally) -> Passes[Batch]:
         slim = replace(batch, scores=batch.scores[:1], flags=batch.flags[:1], segments=())
         return decide(slim.where(kept), [audited])
 
-    return cases.batches().map(own)
+    return cases.batches.map(own)
 
 
 def _within(batch: Batch, dates: Dates | None, undated_too: bool) -> NDArray[np.bool_]:

@@ -5,8 +5,7 @@ them, is as good as a fingerprint, and labels that arrive late do not disturb it
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -14,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baserate.core.evidence.batch import LAST_ROWS, YES, Batch, Cases
-from baserate.core.evidence.passes import Passes
 from baserate.core.inputs import Columns
 from baserate.tally.decisions import decide, flags_of
 
@@ -36,41 +34,21 @@ class Landmarks(NamedTuple):
     rows: int
 
 
-@dataclass(frozen=True)
-class Outside:
-    """The cases, less those in a range of rows."""
+def without_rows(cases: Cases, left_out: range) -> Cases:
+    sizes = cases.batches.numbered().total(lambda each: {each[0]: len(each[1])})
+    keys = sorted(sizes)
+    firsts = dict(zip(keys, accumulate((sizes[k] for k in keys), initial=0), strict=False))
 
-    cases: Cases
-    left_out: range
+    def outside(batch: Batch, key: int) -> Batch:
+        row = firsts[key] + np.arange(len(batch))
+        return batch.where((row < left_out.start) | (row >= left_out.stop))
 
-    def batches(self) -> Passes[Batch]:
-        return self._batches
-
-    @cached_property
-    def _batches(self) -> Passes[Batch]:
-        batches = self.cases.batches()
-        sizes = sorted(batches.numbered().total(lambda each: [(each[0], len(each[1]))]))
-        firsts = dict(
-            zip(
-                (key for key, _ in sizes),
-                accumulate((size for _, size in sizes), initial=0),
-                strict=False,
-            )
-        )
-
-        def outside(batch: Batch, key: int) -> Batch:
-            row = firsts[key] + np.arange(len(batch))
-            return batch.where((row < self.left_out.start) | (row >= self.left_out.stop))
-
-        return batches.map_numbered(outside)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.cases, name)
+    return replace(cases, batches=cases.batches.map_numbered(outside))
 
 
 def landmarks_of(cases: Cases, columns: Columns) -> Landmarks | None:
     """Only the two ends of the rows are looked at, if they hold enough alerts."""
-    batches = cases.batches()
+    batches = cases.batches
     if not batches.engine.is_ordered:
         return None
     runs = (each for each in _alerts(batches, columns) if len(each[0]) >= _RUN)
@@ -92,11 +70,11 @@ def landmarks_of(cases: Cases, columns: Columns) -> Landmarks | None:
 
 def shared_rows(cases: Cases, columns: Columns, old: Landmarks) -> range | None:
     """Where the old rows lie. None unless they lie together, and there are others."""
-    if not cases.batches().engine.is_ordered:
+    if not cases.batches.engine.is_ordered:
         return None
     found: dict[Landmark, set[int]] = {old.first: set(), old.last: set()}
     rows = 0
-    for marks, at, so_far in _alerts(cases.batches(), columns):
+    for marks, at, so_far in _alerts(cases.batches, columns):
         rows = so_far
         if len(marks) >= _RUN:
             digests = _digests(marks)

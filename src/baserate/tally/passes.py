@@ -60,9 +60,9 @@ def tally_cases(scenario: Scenario, source: DataSource, cases: Cases) -> Tally:
     detectors = columns_by_position(scenario)
     detectors[0] = by_code(detectors[0], cases.threshold_segment_names)
     if source.only_alerts and _needs_threshold(detectors[0]):
-        detectors[0] = replace(detectors[0], threshold=loosest_score(detectors[0], cases.batches()))
-    source = settled(source, list(detectors.values()), cases.batches())
-    slots = Slots.covering(cases.batches()) if source.time else Slots()
+        detectors[0] = replace(detectors[0], threshold=loosest_score(detectors[0], cases.batches))
+    source = settled(source, list(detectors.values()), cases.batches)
+    slots = Slots.covering(cases.batches) if source.time else Slots()
     rows, of_rows = cases, source
     if source.unit == "entity":
         cases = as_entities(scenario, source, list(detectors.values()), rows, slots)
@@ -98,7 +98,7 @@ def _tally(
     slots: Slots,
 ) -> Tally:
     columns = list(detectors.values())
-    decided = cases.batches().map(lambda batch: decide(batch, columns))
+    decided = cases.batches.map(lambda batch: decide(batch, columns))
     batches = decided.map(lambda batch: with_outcomes(batch, source))
     everything = first_pass(batches, source, slots, Strata.stated(source, columns[0], cases))
     _check_any_cases(everything, source, columns[0])

@@ -85,7 +85,7 @@ def united_by_entity(
                 slim.where(fired if batch.count is None else fired & (batch.count > 0)), groups
             )
 
-    paired = entities.beside(cases.batches().regrouped(scatter))
+    paired = entities.beside(cases.batches.regrouped(scatter))
     united = paired.map(partial(_united, cases.firings, is_audited)).kept()
     return united.map(lambda each: each[0]), united.total(lambda each: each[1])
 

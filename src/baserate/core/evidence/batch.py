@@ -1,9 +1,9 @@
 """A slice of the table as plain arrays: what reading produces and tallying consumes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,28 +88,20 @@ class Batch:
         return self.take(np.flatnonzero(keep) if kept < 0.9 * len(self) else keep)
 
 
-class Cases(Protocol):
+@dataclass(frozen=True)
+class Cases:
     """The clean rows, for any number of passes, and what reading found out about them."""
 
-    def batches(self) -> Passes[Batch]: ...
-    @property
-    def rows(self) -> int: ...
-    @property
-    def segment_names(self) -> tuple[tuple[str, ...], ...]: ...
-    @property
-    def version_names(self) -> tuple[str, ...]: ...
-    @property
-    def threshold_segment_names(self) -> tuple[str, ...]: ...
-    @property
-    def stratum_names(self) -> tuple[str, ...]: ...
-    @property
-    def firings(self) -> tuple[Firings | None, ...]: ...
-    @property
-    def checked(self) -> Checked: ...
-    @property
-    def listed_ids(self) -> int | None: ...
-    @property
-    def unmatched_ids(self) -> int | None: ...
+    batches: Passes[Batch]
+    rows: int
+    segment_names: tuple[tuple[str, ...], ...] = ()  # for each segment column, by code
+    version_names: tuple[str, ...] = ()
+    stratum_names: tuple[str, ...] = ()
+    threshold_segment_names: tuple[str, ...] = ()
+    firings: tuple[Firings | None, ...] = ()  # for each detector that is a set of rules
+    checked: Checked = field(default_factory=Checked)
+    listed_ids: int | None = None  # distinct ids in the list of positives
+    unmatched_ids: int | None = None  # those of them that match no row
 
 
 def concatenate(batches: Sequence[Batch]) -> Batch:
