@@ -7,8 +7,7 @@ import numpy as np
 
 from baserate.core.evidence.batch import BLANK, NO, YES, Batch
 from baserate.core.evidence.clusters import ClusterTables
-from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
-from baserate.core.evidence.tally import BinSums
+from baserate.core.evidence.confusion import BinSums, ConfusionTable, WeightedCount
 from baserate.core.inputs import Unlabelled
 from baserate.core.stats.arrays import Floats
 from baserate.tally.decisions import flags_of

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from baserate.core.calendar import DAYS_IN
 from baserate.core.evidence.batch import BLANK, NO_DAY, YES, Batch, Cases, concatenate, day_number
 from baserate.core.evidence.design import SamplingDesign
-from baserate.core.evidence.entities import EntityTally, Gap, Waits
+from baserate.core.evidence.entities import EntityTally, Obstacle, Waits
 from baserate.core.evidence.kinds import FullTable
 from baserate.core.evidence.passes import Passes
 from baserate.core.evidence.tally import Dates, Tally
@@ -132,7 +132,7 @@ def _count_entities(batch: Batch) -> tuple[CellCounter, list[NDArray[np.uint64]]
     return counter, [np.asarray(batch.entity)[batch.label == YES]]
 
 
-def _gap(scenario: Scenario, source: DataSource, tally: Tally, rows: Cells) -> Gap | None:
+def _gap(scenario: Scenario, source: DataSource, tally: Tally, rows: Cells) -> Obstacle | None:
     if source.weight:
         return "weighted"
     if source.unlabelled in ("sampled", "unknown"):

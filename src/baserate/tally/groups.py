@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baserate.core.evidence.batch import YES, Batch
+from baserate.core.evidence.confusion import BinSums
 from baserate.core.evidence.groups import Codes
-from baserate.core.evidence.tally import BinSums
 from baserate.tally.sums import Bins, Sums
 
 Keys = NDArray[np.int64]

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from baserate.core.evidence.batch import BLANK, YES, Batch
-from baserate.core.evidence.cut_points import CutPoints, cut_points, spread_over
 from baserate.core.evidence.groups import CaseGroups, Codes
 from baserate.core.evidence.passes import Passes
-from baserate.core.evidence.tally import DetectorTally, ScoreTally, Tally
+from baserate.core.evidence.scores import CutPoints, ScoreTally, cut_points, spread_over
+from baserate.core.evidence.tally import DetectorTally, Tally
 from baserate.core.inputs import Columns, DataSource, Scenario
 from baserate.tally.clusters import folds_of
 from baserate.tally.decisions import flags_of

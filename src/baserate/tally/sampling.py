@@ -10,9 +10,9 @@ from baserate.core.evidence.clusters import DesignEffects, effects_of_days, mont
 from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
 from baserate.core.evidence.design import SamplingDesign, Weighting
 from baserate.core.evidence.roc import placements_of_events
-from baserate.core.evidence.tally import ScoreTally
+from baserate.core.evidence.scores import ScoreTally
 from baserate.core.inputs import DataSource
-from baserate.core.stats.clustering import Sums, dispersion_of_total
+from baserate.core.stats.clustering import WeightSums, dispersion_of_total
 from baserate.core.stats.proportion import Z95
 from baserate.tally.clusters import GROUPS, EntityCounter, cluster_keys, groups_of
 from baserate.tally.scope import Scope
@@ -73,7 +73,7 @@ def _ranking_effects(positives: Batch, scores: ScoreTally, by_day: bool) -> list
     for keys in cluster_keys(positives if by_day else replace(positives, day=None)):
         groups = groups_of(keys, GROUPS)
         terms = times(gaps, weight), times(gaps**2, squares)
-        sums = Sums(*(np.bincount(groups, each, GROUPS).astype(float) for each in terms))
+        sums = WeightSums(*(np.bincount(groups, each, GROUPS).astype(float) for each in terms))
         effects.append(float(dispersion_of_total(sums).design_effect(Z95)))
     return effects
 

@@ -9,8 +9,9 @@ import numpy as np
 from baserate.core.evidence.batch import BLANK, Batch
 from baserate.core.evidence.confusion import WeightedCount
 from baserate.core.evidence.passes import Passes
-from baserate.core.evidence.pending import ALERT_BINS, CLEARED_BINS, ScoreBins
+from baserate.core.evidence.pending import ALERT_BINS, CLEARED_BINS
 from baserate.core.stats.arrays import Floats
+from baserate.core.stats.clustering import WeightSums
 from baserate.tally.decisions import flags_of
 from baserate.tally.strata import Run
 from baserate.tally.sums import Bins, Sums, add_up, weights_of
@@ -55,10 +56,10 @@ class ShiftCounter:
         scored = batches.map(partial(_within, slots, (0, slots.days)))
         self._days, self._blocked, self._segments = scored.run(count)
 
-    def between(self, first: int, last: int) -> ScoreBins:
+    def between(self, first: int, last: int) -> WeightSums:
         sums = self._days.sums
         by_day = (each.reshape(-1, BINS) for each in (sums.weight, sums.squares))
-        return ScoreBins(*(each[first : last + 1].sum(axis=0) for each in by_day))
+        return WeightSums(*(each[first : last + 1].sum(axis=0) for each in by_day))
 
     def traffic(self, first: int, last: int) -> tuple[WeightedCount, WeightedCount]:
         """All the alerts of these days, and those among them that were blocked."""
@@ -68,11 +69,11 @@ class ShiftCounter:
         )
         return sum(alerts, WeightedCount()), self._blocked.sums.total(slice(first, last + 1))
 
-    def of_segment(self, column: int, code: int) -> tuple[ScoreBins, ScoreBins]:
+    def of_segment(self, column: int, code: int) -> tuple[WeightSums, WeightSums]:
         """Its usual cases and its recent ones."""
         sums = self._segments[column].sums
         weight, squares = (each.reshape(-1, 3, BINS)[code] for each in (sums.weight, sums.squares))
-        return ScoreBins(weight[0], squares[0]), ScoreBins(weight[1], squares[1])
+        return WeightSums(weight[0], squares[0]), WeightSums(weight[1], squares[1])
 
 
 def _within(slots: Slots, run: Run, batch: Batch) -> Batch:

@@ -8,7 +8,7 @@ import numpy as np
 
 from baserate.core.evidence.batch import YES, Batch
 from baserate.core.evidence.roc import negative_placements, positive_placements
-from baserate.core.evidence.tally import ProbabilitySums, ScoreTally
+from baserate.core.evidence.scores import ProbabilitySums, ScoreTally
 from baserate.core.findings.calibration import band_edges, scale_of
 from baserate.core.stats.arrays import Floats, Indices
 from baserate.tally.decisions import flags_of

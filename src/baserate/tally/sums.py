@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baserate.core.evidence.batch import Batch
-from baserate.core.evidence.tally import BinSums
+from baserate.core.evidence.confusion import BinSums
 from baserate.core.stats.arrays import Floats
 
 Bins = NDArray[np.integer]

@@ -15,7 +15,7 @@ from baserate.core.decision.policy import Policy, Today
 from baserate.core.decision.pricing import worked_share
 from baserate.core.decision.queue import Priced, play_out, restated
 from baserate.core.evidence.confusion import ConfusionTable
-from baserate.core.evidence.design import Total
+from baserate.core.evidence.design import Bunching
 from baserate.core.evidence.groups import CLEAR, CaseGroups, add_by
 from baserate.core.stats.arrays import Floats
 from baserate.core.stats.proportion import ALPHA, HANDFUL, Z95, Interval
@@ -176,7 +176,7 @@ def _of_move(
         math.sqrt((if_event**2 * sums.squares)[event].sum()) + math.sqrt(money_squares)
     ) ** 2
     of_others = (if_not**2 * sums.squares)[~event].sum()
-    like: Total = "caught" if alerted else "missed"
+    like: Bunching = "caught" if alerted else "missed"
     return Difference(
         estimate=(np.where(event, if_event, if_not) * sums.weight).sum() + money,
         variance=design.variance(of_events + _UNSEEN_CASES * gain**2, like)

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from baserate.core.evidence.confusion import CELLS_OF, RATES, Rate
-from baserate.core.stats.arrays import Floats
+from baserate.core.stats.arrays import Indices
 from baserate.core.stats.clustering import (
     Dispersion,
-    Sums,
+    WeightSums,
     dispersion_of_share,
     dispersion_of_total,
 )
@@ -24,30 +24,23 @@ _LIKENESS = 4  # clusters that the whole's effect counts for in a part's
 DAYS_IN_A_RUN = 8  # so that a month has four
 
 
-@dataclass(frozen=True)
-class ClusterTables:
+class ClusterTables(WeightSums):
     """Sums by cluster and by cell, the last two axes. Cells are in a `ConfusionTable`'s order."""
 
-    weight: Floats
-    squares: Floats
+    def sums(self, cells: tuple[int, ...]) -> WeightSums:
+        return self.map(lambda sums: sums[..., list(cells)].sum(axis=-1))
 
-    def __getitem__(self, index: Any) -> "ClusterTables":
-        return ClusterTables(self.weight[index], self.squares[index])
-
-    def sums(self, cells: tuple[int, ...]) -> Sums:
-        return Sums(*(a[..., list(cells)].sum(axis=-1) for a in (self.weight, self.squares)))
-
-    def sides(self, rate: Rate) -> tuple[Sums, Sums]:
+    def sides(self, rate: Rate) -> tuple[WeightSums, WeightSums]:
         hits, others = CELLS_OF[rate]
         return self.sums(hits), self.sums(others)
 
-    def merged(self, starts: NDArray[np.intp]) -> "ClusterTables":
+    def merged(self, starts: Indices) -> Self:
         """Each run of clusters as one."""
-        return ClusterTables(*(np.add.reduceat(a, starts, -2) for a in (self.weight, self.squares)))
+        return self.map(lambda sums: np.add.reduceat(sums, starts, -2))
 
-    def complements(self) -> "ClusterTables":
+    def complements(self) -> Self:
         """For each entry of the first axis, the sum of all the others."""
-        return ClusterTables(*(np.maximum(a.sum(0) - a, 0) for a in (self.weight, self.squares)))
+        return self.map(lambda sums: np.maximum(sums.sum(0) - sums, 0))
 
 
 @dataclass(frozen=True)
@@ -104,7 +97,7 @@ def effects_of_days(daily: ClusterTables, days: Days, blocks: Days) -> DesignEff
 
 
 def effects_of_parts(
-    clusters: Sequence[tuple[ClusterTables, NDArray[np.intp]]],
+    clusters: Sequence[tuple[ClusterTables, Indices]],
     whole: DesignEffects,
     critical_values: Sequence[float],
 ) -> list[list[DesignEffects]]:
@@ -145,7 +138,7 @@ def month_blocks(days: Days, split: np.datetime64 | None = None) -> Days:
     return blocks if split is None else np.where(days >= split, np.maximum(blocks, split), blocks)
 
 
-def run_starts(values: NDArray[Any]) -> NDArray[np.intp]:
+def run_starts(values: NDArray[Any]) -> Indices:
     """Where each run of equal values starts."""
     return np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
 

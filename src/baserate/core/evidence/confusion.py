@@ -1,8 +1,14 @@
 """The four outcomes as they were seen, and as many cases as they stand for."""
 
-from dataclasses import dataclass
-from typing import Literal
+from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from baserate.core.stats.arrays import Floats, Mask
 from baserate.core.stats.rates import Counts, OperatingPoint, ratio
 
 Rate = Literal["precision", "sensitivity", "false_positive_rate", "base_rate"]
@@ -15,6 +21,7 @@ CELLS_OF: dict[Rate, tuple[tuple[int, ...], tuple[int, ...]]] = {
     "base_rate": ((0, 2), (1, 3)),
 }
 RATES = tuple(CELLS_OF)
+_SUMS = ("cases", "weight", "squares", "amount", "amount_squares")
 
 
 @dataclass(frozen=True)
@@ -30,15 +37,15 @@ class WeightedCount:
     # `squares` then drops out of any rate that compares strata (Begg and Greenes).
     settled: float = 0.0
 
-    def __add__(self, other: "WeightedCount") -> "WeightedCount":
+    def __add__(self, other: WeightedCount) -> WeightedCount:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return WeightedCount(*(a + b for a, b in pairs))
 
-    def without(self, part: "WeightedCount") -> "WeightedCount":
+    def without(self, part: WeightedCount) -> WeightedCount:
         left = self.cases - part.cases, self.weight - part.weight, self.squares - part.squares
         return WeightedCount(*left) if min(left) > 0 else WeightedCount()
 
-    def scaled(self, factor: float) -> "WeightedCount":
+    def scaled(self, factor: float) -> WeightedCount:
         return WeightedCount(
             self.cases,
             self.weight * factor,
@@ -55,6 +62,54 @@ class WeightedCount:
 
 
 @dataclass(frozen=True)
+class BinSums:
+    """A `WeightedCount` for each of many bins. Amounts are kept for positives only."""
+
+    cases: Floats
+    weight: Floats
+    squares: Floats
+    amount: Floats | None = None
+    amount_squares: Floats | None = None
+
+    @classmethod
+    def of(cls, cells: Sequence[WeightedCount]) -> BinSums:
+        columns = (np.array([getattr(cell, name) for cell in cells], float) for name in _SUMS)
+        return cls(*columns)
+
+    def scaled(self, by: Floats, money_by: Floats | None = None) -> BinSums:
+        scaled = replace(self, weight=self.weight * by, squares=self.squares * by**2)
+        if self.amount is None or self.amount_squares is None:
+            return scaled
+        by = by if money_by is None else money_by
+        return replace(scaled, amount=self.amount * by, amount_squares=self.amount_squares * by**2)
+
+    def without(self, part: BinSums) -> BinSums:
+        # Summing in another order can leave a crumb of weight where no case is left.
+        left = self.cases > part.cases
+        return self.map(lambda a, b: np.maximum(a - b, 0) * left, part)
+
+    def total(self, part: slice | int | Mask) -> WeightedCount:
+        columns = (getattr(self, name) for name in _SUMS)
+        sums = (0.0 if column is None else float(column[part].sum()) for column in columns)
+        return WeightedCount(*sums)
+
+    def map(self, combine: Callable[..., Floats], *others: BinSums) -> BinSums:
+        """Column by column. Without weights the first three are one array, combined once."""
+        cases = combine(self.cases, *(other.cases for other in others))
+
+        def column(name: str) -> Any:
+            mine = getattr(self, name)
+            if mine is None:
+                return None
+            if all(getattr(each, name) is each.cases for each in (self, *others)):
+                return cases
+            theirs = ((getattr(other, name), other.cases) for other in others)
+            return combine(mine, *(0 * size if c is None else c for c, size in theirs))
+
+        return replace(self, **{name: column(name) for name in _SUMS})
+
+
+@dataclass(frozen=True)
 class ConfusionTable:
     caught: WeightedCount = WeightedCount()
     false_alarms: WeightedCount = WeightedCount()
@@ -62,7 +117,7 @@ class ConfusionTable:
     left_alone: WeightedCount = WeightedCount()
 
     @classmethod
-    def of(cls, counts: Counts) -> "ConfusionTable":
+    def of(cls, counts: Counts) -> ConfusionTable:
         return cls(*(WeightedCount(n, n, n) for n in vars(counts).values()))
 
     @property
@@ -74,13 +129,13 @@ class ConfusionTable:
         """The events, and the non-events."""
         return self.caught + self.missed, self.false_alarms + self.left_alone
 
-    def __add__(self, other: "ConfusionTable") -> "ConfusionTable":
+    def __add__(self, other: ConfusionTable) -> ConfusionTable:
         return ConfusionTable(*(a + b for a, b in zip(self.cells, other.cells, strict=True)))
 
-    def without(self, part: "ConfusionTable") -> "ConfusionTable":
+    def without(self, part: ConfusionTable) -> ConfusionTable:
         return ConfusionTable(*(a.without(b) for a, b in zip(self.cells, part.cells, strict=True)))
 
-    def reweighted(self, events: float, non_events: float) -> "ConfusionTable":
+    def reweighted(self, events: float, non_events: float) -> ConfusionTable:
         factors = (events, non_events, events, non_events)
         return ConfusionTable(*(c.scaled(f) for c, f in zip(self.cells, factors, strict=True)))
 

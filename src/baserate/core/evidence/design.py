@@ -21,7 +21,7 @@ from baserate.core.stats.rates import ratio
 
 # `events_kept`: only non-events were thinned, so no heavy event can have gone unseen.
 Weighting = Literal["equal", "events_kept", "unequal"]
-Total = Literal["caught", "false_alarms", "missed", "events"]
+Bunching = Literal["caught", "false_alarms", "missed", "events"]  # totals with a design effect
 
 _MISSED = 2  # its place among the four cells
 
@@ -80,7 +80,7 @@ class SamplingDesign:
             return restated_precision_interval(base_rate, s, f, z)
         return self.proportion(table, rate, whole).interval(z)
 
-    def variance(self, unrelated: float, like: Total) -> float:
+    def variance(self, unrelated: float, like: Bunching) -> float:
         """Of a sum over cases that bunch `like` these, from what it would be in unrelated rows."""
         effect: float = getattr(self.effects, like)
         return unrelated * effect

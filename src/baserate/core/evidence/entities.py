@@ -10,7 +10,7 @@ from baserate.core.evidence.kinds import FullTable
 from baserate.core.inputs import Unit
 
 # Why entities cannot be counted: some of each one's rows, or of its outcomes, are not in the data.
-Gap = Literal["weighted", "sampled", "restated", "misses_unreported", "blocked"]
+Obstacle = Literal["weighted", "sampled", "restated", "misses_unreported", "blocked"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Waits:
 class EntityTally:
     unit: Unit  # what the rest of the audit counts
     evidence: FullTable | None
-    gap: Gap | None
+    gap: Obstacle | None
     by_row: FullTable
     cases: int
     entities: int

@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from baserate.core.evidence.confusion import ConfusionTable
-from baserate.core.evidence.cut_points import CutPoints, cut_points
-from baserate.core.evidence.tally import BinSums, ScoreTally
+from baserate.core.evidence.confusion import BinSums, ConfusionTable
+from baserate.core.evidence.scores import CutPoints, ScoreTally, cut_points
 from baserate.core.stats.arrays import Floats, Mask
 from baserate.core.stats.rates import ratio
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from baserate.core.calendar import Span
 from baserate.core.evidence.confusion import WeightedCount
 from baserate.core.inputs import TrendPeriod
-from baserate.core.stats.arrays import Floats
+from baserate.core.stats.clustering import WeightSums
 
 Unmeasured = Literal["few_labels", "short_history"]
 NoEstimate = (
@@ -15,6 +15,8 @@ NoEstimate = (
     | Literal["unreviewed", "too_early", "labels_behind"]  # of one period
     | Unmeasured
 )
+
+CLEARED_BINS, ALERT_BINS = 10, 5  # of score, in this order and the safest first
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,6 @@ class LateLabels(NamedTuple):
     other_share: float | None = None  # if the delay looks to have changed, though not surely
 
 
-class ScoreBins(NamedTuple):
-    """Cases by bin of score, the safest first. The last `ALERT_BINS` hold the alerts."""
-
-    weight: Floats
-    squares: Floats
-
-
-ALERT_BINS, CLEARED_BINS = 5, 10
-
-
 @dataclass(frozen=True)
 class Intake:
     """The cases of some days, with the labels that are in so far."""
@@ -72,7 +64,7 @@ class Intake:
     missed_at_once: WeightedCount
     caught_late: LateLabels
     missed_late: LateLabels
-    scores: ScoreBins
+    scores: WeightSums  # by bin
 
 
 @dataclass(frozen=True)
@@ -86,4 +78,4 @@ class PendingTally:
     settled: tuple[Intake, ...]  # the latest periods that are mature
     no_estimate: NoEstimate | None
     alerts_settled: bool  # by their review, so that precision waits for no list
-    segments: Mapping[tuple[str, str], tuple[ScoreBins, ScoreBins]]  # usual, and recent
+    segments: Mapping[tuple[str, str], tuple[WeightSums, WeightSums]]  # usual, and recent

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
 from baserate.core.evidence.design import SamplingDesign
 from baserate.core.evidence.pair import RankGap
-from baserate.core.evidence.tally import ScoreTally
+from baserate.core.evidence.scores import ScoreTally
 from baserate.core.stats.arrays import Floats
 from baserate.core.stats.proportion import Z95, Interval, normal_p_value
 

@@ -19,7 +19,7 @@ from baserate.core.evidence.clusters import (
 )
 from baserate.core.evidence.confusion import Rate
 from baserate.core.stats.arrays import Floats
-from baserate.core.stats.clustering import Dispersion, Sums, dispersion_of_share
+from baserate.core.stats.clustering import Dispersion, WeightSums, dispersion_of_share
 from baserate.core.stats.proportion import HANDFUL
 
 _ALPHA = 0.04  # for all rates and both shapes together; the slope gets a quarter of it
@@ -39,7 +39,7 @@ class Shift:
     start: date
     until: date
     since: date
-    follows_another: bool = False  # `start` is itself the day of a change
+    follows_another: bool  # `start` is itself the day of a change
 
 
 class _Fit(NamedTuple):
@@ -84,7 +84,7 @@ def _test(
 ) -> Shift | None:
     hits, others = daily.sides(rate)
     filled = hits.weight + others.weight > 0
-    hits, others = _part(hits, filled), _part(others, filled)
+    hits, others = hits[filled], others[filled]
     days, size = days[filled], hits.weight + others.weight
     if not (hits.weight.any() and others.weight.any()):
         return None
@@ -116,10 +116,6 @@ def _test(
     return Shift(rate, fit.shape, days[fit.first].item(), until, since, bool(fit.older_steps))
 
 
-def _part(side: Sums, days: slice | np.ndarray) -> Sums:
-    return Sums(*(column[days] for column in side))
-
-
 def _splits(cases: Floats, edges: Days) -> np.ndarray:
     """The days with enough time and cases before them, and from them on."""
     passed, inner = np.cumsum(cases), edges[1:-1]
@@ -129,7 +125,7 @@ def _splits(cases: Floats, edges: Days) -> np.ndarray:
 
 
 def _steps(
-    hits: Sums, others: Sums, edges: Days, unit: float, first: int, alpha: float
+    hits: WeightSums, others: WeightSums, edges: Days, unit: float, first: int, alpha: float
 ) -> Iterator[_Fit]:
     """Add the best further step, again and again. Each fit tests the latest of its steps."""
     size = hits.weight + others.weight
@@ -141,7 +137,7 @@ def _steps(
         splits = _splits(size[run] / unit, edges[start : stop + 1]) if splits is None else splits
         if not (len(splits) and hits.weight[run].any() and others.weight[run].any()):
             return 0.0, start
-        gains = _gains(_part(hits, run), _part(others, run), splits)
+        gains = _gains(hits[run], others[run], splits)
         return float(gains.max()), start + int(splits[gains.argmax()])
 
     cuts = [0, first, len(size)]
@@ -156,7 +152,7 @@ def _steps(
         yield _Fit("step", gain, shares.repeat(np.diff(cuts)), latest, latest, z, tuple(cuts[1:-2]))
 
 
-def _gains(hits: Sums, others: Sums, splits: np.ndarray) -> Floats:
+def _gains(hits: WeightSums, others: WeightSums, splits: np.ndarray) -> Floats:
     """The G statistic of a step at each split."""
     running = [np.cumsum(side.weight) for side in (hits, others)]
     totals = [column[-1] for column in running]
@@ -174,7 +170,7 @@ def _gains(hits: Sums, others: Sums, splits: np.ndarray) -> Floats:
     return 2 * (likelihood(*before) + likelihood(*after) - likelihood(*totals))
 
 
-def _step(hits: Sums, others: Sums, splits: np.ndarray, alpha: float) -> _Fit:
+def _step(hits: WeightSums, others: WeightSums, splits: np.ndarray, alpha: float) -> _Fit:
     """The best of all splits, against the distribution of a maximally selected statistic."""
     gains, size = _gains(hits, others, splits), hits.weight + others.weight
     best = int(gains.argmax())
@@ -194,7 +190,9 @@ def _critical(alpha: float, splits: np.ndarray, reach: float) -> float:
     return float(z[tail <= alpha].min(initial=normal.inv_cdf(1 - alpha / 2 / len(splits))))
 
 
-def _slope(hits: Sums, others: Sums, days: Days, splits: np.ndarray, alpha: float) -> _Fit:
+def _slope(
+    hits: WeightSums, others: WeightSums, days: Days, splits: np.ndarray, alpha: float
+) -> _Fit:
     """The score test for a trend. Its first and last quarters are what it compares."""
     size, time = hits.weight + others.weight, (days - days[0]).astype(float)
     share, centred = hits.weight.sum() / size.sum(), time - np.average(time, weights=size)
@@ -210,7 +208,7 @@ def _slope(hits: Sums, others: Sums, days: Days, splits: np.ndarray, alpha: floa
     return _Fit("slope", gain, fitted, earlier, recent, z)
 
 
-def _wobble(hits: Sums, others: Sums, days: Days, fit: _Fit, unit: float) -> float:
+def _wobble(hits: WeightSums, others: WeightSums, days: Days, fit: _Fit, unit: float) -> float:
     """The design effect of all that the fit leaves: day to day, and over longer stretches."""
     steps = np.array([*fit.older_steps, fit.recent] if fit.shape == "step" else [], np.intp)
     by_day = dispersion_of_share(hits, others, np.union1d(run_starts(month_blocks(days)), steps))
@@ -225,7 +223,7 @@ def _wobble(hits: Sums, others: Sums, days: Days, fit: _Fit, unit: float) -> flo
     return float(np.max(effects))
 
 
-def _is_material(hits: Sums, others: Sums, fit: _Fit) -> bool:
+def _is_material(hits: WeightSums, others: WeightSums, fit: _Fit) -> bool:
     (a, b), (c, d) = (
         (hits.weight[part].sum(), others.weight[part].sum())
         for part in (slice(fit.first, fit.earlier), slice(fit.recent, None))

@@ -1,122 +1,27 @@
 """Everything the audit needs from a table of cases, in a size that follows the positives."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from baserate.core.calendar import Hole, Span, periods_in
 from baserate.core.evidence.checked import Checked
 from baserate.core.evidence.clusters import ClusterTables, Days
-from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
+from baserate.core.evidence.confusion import BinSums, ConfusionTable, WeightedCount
 from baserate.core.evidence.design import SamplingDesign
 from baserate.core.evidence.entities import EntityTally
 from baserate.core.evidence.firings import Firings
+from baserate.core.evidence.groups import CaseGroups
 from baserate.core.evidence.kinds import AlertsOnly, FullTable, UnknownCells
 from baserate.core.evidence.pair import Pair
 from baserate.core.evidence.pending import LabelDelay, PendingTally
+from baserate.core.evidence.scores import ScoreTally
 from baserate.core.evidence.stability import Shift
 from baserate.core.inputs import Period
 from baserate.core.stats.arrays import Floats
 from baserate.core.stats.rates import ratio
 
-if TYPE_CHECKING:
-    from baserate.core.evidence.groups import CaseGroups
-
-
 _FEW_UNCHECKED = 0.1  # of the other alerts: so few with no outcome only widen the ranges
-
-_SUMS = ("cases", "weight", "squares", "amount", "amount_squares")
-
-
-@dataclass(frozen=True)
-class BinSums:
-    """A `WeightedCount` for each bin of a score. Amounts are kept for positives only."""
-
-    cases: Floats
-    weight: Floats
-    squares: Floats
-    amount: Floats | None = None
-    amount_squares: Floats | None = None
-
-    @classmethod
-    def of(cls, cells: Sequence[WeightedCount]) -> BinSums:
-        columns = (np.array([getattr(cell, name) for cell in cells], float) for name in _SUMS)
-        return cls(*columns)
-
-    def scaled(self, by: Floats, money_by: Floats | None = None) -> BinSums:
-        scaled = replace(self, weight=self.weight * by, squares=self.squares * by**2)
-        if self.amount is None or self.amount_squares is None:
-            return scaled
-        by = by if money_by is None else money_by
-        return replace(scaled, amount=self.amount * by, amount_squares=self.amount_squares * by**2)
-
-    def without(self, part: BinSums) -> BinSums:
-        # Summing in another order can leave a crumb of weight where no case is left.
-        left = self.cases > part.cases
-        return self.map(lambda a, b: np.maximum(a - b, 0) * left, part)
-
-    def total(self, part: slice | int | NDArray[np.bool_]) -> WeightedCount:
-        columns = (getattr(self, name) for name in _SUMS)
-        sums = (0.0 if column is None else float(column[part].sum()) for column in columns)
-        return WeightedCount(*sums)
-
-    def map(self, combine: Callable[..., Floats], *others: BinSums) -> BinSums:
-        """Column by column. Without weights the first three are one array, combined once."""
-        cases = combine(self.cases, *(other.cases for other in others))
-
-        def column(name: str) -> Any:
-            mine = getattr(self, name)
-            if mine is None:
-                return None
-            if all(getattr(each, name) is each.cases for each in (self, *others)):
-                return cases
-            theirs = ((getattr(other, name), other.cases) for other in others)
-            return combine(mine, *(0 * size if c is None else c for c, size in theirs))
-
-        return replace(self, **{name: column(name) for name in _SUMS})
-
-
-@dataclass(frozen=True)
-class ScoreTally:
-    """Cases counted against cut points, with scores turned so that higher is riskier.
-
-    The cuts are the positives' distinct scores and the calibration bands' edges. Bin 0 lies
-    below every cut; bin i starts at cuts[i - 1] and ends just short of the next.
-    """
-
-    cuts: NDArray[np.floating]
-    negated: bool
-    positives: BinSums
-    negatives: BinSums
-    tied_negatives: BinSums  # those exactly on the cut that starts their bin
-    alerted_positives: BinSums  # those the audited detector flags today
-    alerted_negatives: BinSums
-    highest: NDArray[np.floating]  # the top score in each bin
-    probabilities: ProbabilitySums | None  # None unless every score lies between 0 and 1
-    percentages: ProbabilitySums | None = None  # the same for scores from 0 to 100
-
-    @property
-    def has_both_classes(self) -> bool:
-        return bool(self.positives.cases.any() and self.negatives.cases.any())
-
-    def left_alone(self, part: slice | int) -> WeightedCount:
-        """The non-events in these bins that the audited detector does not flag."""
-        return self.negatives.total(part).without(self.alerted_negatives.total(part))
-
-
-@dataclass(frozen=True)
-class ProbabilitySums:
-    """Weighted sums over the negatives' scores; the positives' follow from the cuts."""
-
-    by_bin: Floats
-    squared: float
-    out_of: int = 1  # what the scores were divided by
 
 
 @dataclass(frozen=True)
@@ -186,7 +91,7 @@ class ShiftTally:
     before: FullTable
     after: FullTable
 
-    def with_design(self, design: SamplingDesign) -> ShiftTally:
+    def with_design(self, design: SamplingDesign) -> "ShiftTally":
         before, after = (replace(side, design=design) for side in (self.before, self.after))
         return ShiftTally(self.shift, before, after)
 
@@ -269,11 +174,11 @@ class Tally:
     trend: tuple[PeriodTally, ...]
     workload: tuple[PeriodTally, ...]  # by the period in which capacity is stated
     checked: Checked
-    entities: EntityTally | None = field(default=None, kw_only=True)
-    below_the_line: SampleTally | None = field(default=None, kw_only=True)
     label_delay: LabelDelay | None
     pending: PendingTally | None
     unseen_blocks: WeightedCount = WeightedCount()  # blocked, and so with no outcome
+    entities: EntityTally | None = None
+    below_the_line: SampleTally | None = None
     expected_loss: CaseGroups | None = None  # the cases by score times amount
     threshold_segments: tuple[str, ...] = ()  # the values of `threshold_by`, by code
     thresholds_by_segment: tuple[tuple[str, float], ...] = ()  # those in use, if there are any

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from baserate.core.evidence.confusion import WeightedCount
+from baserate.core.evidence.confusion import BinSums, WeightedCount
 from baserate.core.evidence.design import SamplingDesign
-from baserate.core.evidence.tally import BinSums, ProbabilitySums, ScoreTally
+from baserate.core.evidence.scores import ProbabilitySums, ScoreTally
 from baserate.core.stats.arrays import Floats
 from baserate.core.stats.proportion import (
     ALPHA,

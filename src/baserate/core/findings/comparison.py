@@ -8,7 +8,7 @@ import numpy as np
 from baserate.core.evidence.design import SamplingDesign
 from baserate.core.evidence.pair import Pair
 from baserate.core.evidence.roc import paired_difference
-from baserate.core.evidence.tally import ScoreTally
+from baserate.core.evidence.scores import ScoreTally
 from baserate.core.findings.precision_recall import PrecisionRecall
 from baserate.core.stats.proportion import ALPHA, HANDFUL
 

@@ -1,12 +1,11 @@
 """The detector changed within the data: how, since when, and which cases the headline rests on."""
 
 from dataclasses import dataclass
-from datetime import date
 from typing import Literal
 
 from baserate.core.decision.conditions import Conditions
-from baserate.core.evidence.confusion import Rate
 from baserate.core.evidence.kinds import FullTable
+from baserate.core.evidence.stability import Shift
 from baserate.core.evidence.tally import Tally
 from baserate.core.findings.change import Change
 from baserate.core.findings.gaps import Gap, gaps
@@ -15,15 +14,9 @@ from baserate.core.stats.proportion import Interval
 
 
 @dataclass(frozen=True)
-class Drift:
+class Drift(Shift):
     """`before` is the figure from `start` to `until`, and `after` from `since` on."""
 
-    figure: Rate
-    shape: Literal["step", "slope"]
-    start: date
-    until: date
-    since: date
-    follows_another: bool
     before: float
     after: float
     interval: Interval | None  # of `after`

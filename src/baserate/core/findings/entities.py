@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from baserate.core.evidence.confusion import RATES
-from baserate.core.evidence.entities import EntityTally, Gap, Waits
+from baserate.core.evidence.entities import EntityTally, Obstacle, Waits
 from baserate.core.evidence.kinds import FullTable
 from baserate.core.findings.detectors import RateIntervals
 from baserate.core.findings.slices import slice_fields
@@ -53,7 +53,7 @@ class Entities(Figures):
     unit: Unit
     entities: int
     rows: int
-    unknown: Gap | None
+    unknown: Obstacle | None
     by_row: Figures
     time_to_first_alert: TimeToFirstAlert | None
     amount_before_first_alert: float | None

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from baserate.core.evidence.tally import ScoreTally
+from baserate.core.evidence.scores import ScoreTally
 
 
 @dataclass(frozen=True)

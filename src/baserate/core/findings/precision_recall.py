@@ -9,9 +9,8 @@ from baserate.core.decision.candidates import block_cutoff
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.curve import lowest
 from baserate.core.decision.tuning import THOROUGH, best_curve
-from baserate.core.evidence.cut_points import CutPoints
 from baserate.core.evidence.groups import CaseGroups, Codes
-from baserate.core.evidence.tally import ScoreTally
+from baserate.core.evidence.scores import CutPoints, ScoreTally
 from baserate.core.stats.arrays import Floats
 from baserate.core.stats.rates import SLACK
 

@@ -13,10 +13,10 @@ import numpy as np
 
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.rules import RuleSet, rules_to_retire, without_twins
-from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
+from baserate.core.evidence.confusion import BinSums, ConfusionTable, WeightedCount
 from baserate.core.evidence.firings import Firings
 from baserate.core.evidence.groups import CLEAR, CaseGroups
-from baserate.core.evidence.tally import BinSums, RuleTally, Tally
+from baserate.core.evidence.tally import RuleTally, Tally
 from baserate.core.evidence.twins import twins_of
 from baserate.core.inputs import Costs, Scenario
 from baserate.core.stats.arrays import Floats

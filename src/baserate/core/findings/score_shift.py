@@ -6,7 +6,9 @@ from typing import Literal
 import numpy as np
 
 from baserate.core.evidence.design import SamplingDesign
-from baserate.core.evidence.pending import ALERT_BINS, PendingTally, ScoreBins
+from baserate.core.evidence.pending import ALERT_BINS, PendingTally
+from baserate.core.stats.arrays import Floats
+from baserate.core.stats.clustering import WeightSums
 
 InWords = Literal[
     "much safer", "safer", "safer at the top", "stable", "riskier at the top", "riskier",
@@ -37,7 +39,7 @@ class ShiftedSegment:
 
 
 def score_shift(
-    usual: ScoreBins, now: ScoreBins, design: SamplingDesign, sure: float = _SURE
+    usual: WeightSums, now: WeightSums, design: SamplingDesign, sure: float = _SURE
 ) -> ScoreShift:
     """Rare alerts can double and hardly move the index, so the words look at them apart."""
     (before, before_variance), (after, after_variance) = _shares(usual), _shares(now)
@@ -80,17 +82,17 @@ def shifted_segments(pending: PendingTally, design: SamplingDesign) -> tuple[Shi
     return tuple(shifted[:_SEGMENTS_NAMED])
 
 
-def _shares(bins: ScoreBins) -> ScoreBins:
+def _shares(bins: WeightSums) -> tuple[Floats, Floats]:
     """Each bin's share and its variance, as though it held one more case than it does."""
     total = bins.weight.sum()
     unit = bins.squares.sum() / total
     units = np.divide(
         bins.squares, bins.weight, np.full(len(bins.weight), unit), where=bins.weight > 0
     )
-    return ScoreBins(bins.weight / total, (bins.squares + units**2) / total**2)
+    return bins.weight / total, (bins.squares + units**2) / total**2
 
 
-def _index(usual: ScoreBins, now: ScoreBins, bins: slice) -> float:
+def _index(usual: WeightSums, now: WeightSums, bins: slice) -> float:
     """An empty bin counts as half a case, since the index is otherwise infinite."""
     filled = (usual.weight + now.weight)[bins] > 0
     shares = []

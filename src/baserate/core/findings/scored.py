@@ -6,7 +6,8 @@ from dataclasses import replace
 from baserate.core.decision.conditions import Conditions
 from baserate.core.evidence.confusion import ConfusionTable
 from baserate.core.evidence.roc import roc_area, roc_interval
-from baserate.core.evidence.tally import DetectorTally, ScoreTally, Tally
+from baserate.core.evidence.scores import ScoreTally
+from baserate.core.evidence.tally import DetectorTally, Tally
 from baserate.core.findings.calibration import calibrate
 from baserate.core.findings.comparison import Comparison, compare
 from baserate.core.findings.detectors import DetectorAudit

@@ -3,7 +3,9 @@
 Arrays have the clusters along their last axis, so that many shares are judged at once.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,11 +15,18 @@ from baserate.core.stats.arrays import Floats
 _FEWEST_DEGREES = 4  # below this, Student's t would make every range useless
 
 
-class Sums(NamedTuple):
-    """For each cluster, the sum of its cases' weights and of their squares."""
+@dataclass(frozen=True)
+class WeightSums:
+    """For each cluster or bin, the sum of its cases' weights and of their squares."""
 
     weight: Floats
     squares: Floats
+
+    def __getitem__(self, index: Any) -> Self:
+        return self.map(lambda sums: sums[index])
+
+    def map(self, change: Callable[[Floats], Floats]) -> Self:
+        return type(self)(change(self.weight), change(self.squares))
 
 
 class Dispersion(NamedTuple):
@@ -50,7 +59,9 @@ def student_quantile(z: float, degrees: ArrayLike) -> Floats:
     return quantile
 
 
-def dispersion_of_share(hits: Sums, others: Sums, blocks: ArrayLike = (0,)) -> Dispersion:
+def dispersion_of_share(
+    hits: WeightSums, others: WeightSums, blocks: ArrayLike = (0,)
+) -> Dispersion:
     """About the share of each block, a run of clusters that starts at one of these indices."""
     starts = np.asarray(blocks, np.intp)
     lengths = np.diff(starts, append=hits.weight.shape[-1])
@@ -76,7 +87,7 @@ def dispersion_of_share(hits: Sums, others: Sums, blocks: ArrayLike = (0,)) -> D
     )
 
 
-def dispersion_of_total(values: Sums) -> Dispersion:
+def dispersion_of_total(values: WeightSums) -> Dispersion:
     """For groups that were drawn at random, and so should each hold the same."""
     groups = values.weight.shape[-1]
     seen = values.weight.var(axis=-1, ddof=1) * groups
