@@ -1,3 +1,4 @@
+from dataclasses import fields
 from datetime import date, datetime
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 from baserate.core import inputs
 from baserate.core.stats.rates import Counts, OperatingPoint
 from baserate.errors import BaserateError, Problem
+from baserate.scenario import syntax
 from baserate.scenario.load import load
 from tests.scenario.samples import RATES, SCORED, counts, data, rates
 
@@ -203,3 +205,16 @@ def test_names_from_the_data_are_not_respelled_as_keys_are(read):
 def test_durations(read, typed, seconds):
     query = f"data: {{query: SELECT 1, label: y, timeout: {typed}}}"
     assert read(SCORED + query).data.timeout == seconds
+
+
+@pytest.mark.parametrize(
+    ("keys", "filled"),
+    [
+        (syntax.ScenarioKeys, (inputs.Scenario, inputs.Look)),
+        (syntax.DataKeys, (inputs.DataSource,)),
+        (syntax.LimitKeys, (inputs.Limits,)),
+        (syntax.EmailKeys, (inputs.Email,)),
+    ],
+)
+def test_no_key_is_accepted_and_then_ignored(keys, filled):
+    assert set(keys.model_fields) <= {field.name for each in filled for field in fields(each)}

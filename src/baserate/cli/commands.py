@@ -17,7 +17,7 @@ from baserate import __version__
 from baserate.cli import parameters
 from baserate.cli.parameters import read
 from baserate.cli.terminal import FAILED, say
-from baserate.scenario.values import parse_positive_count
+from baserate.scenario.parsers import parse_positive_count
 from baserate.values.rates import complement, parse_open_rate, parse_rate
 
 if TYPE_CHECKING:

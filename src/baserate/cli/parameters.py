@@ -8,7 +8,7 @@ from typing import Any, get_args
 import click
 
 from baserate.core.inputs import Domain
-from baserate.scenario.values import parse_choice
+from baserate.scenario.parsers import parse_choice
 from baserate.values.dates import parse_date
 
 Command = Callable[..., None]

@@ -16,7 +16,7 @@ from typing import TypeAlias
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from baserate.errors import BaserateError, Key, Problem
-from baserate.scenario.source import MAX_DEPTH, TOO_DEEP, compose
+from baserate.scenario.yaml_nodes import MAX_DEPTH, TOO_DEEP, compose
 from baserate.values.numbers import EITHER_WAY
 from baserate.values.spelling import one_line, quoted
 
@@ -25,6 +25,7 @@ MAX_CHARACTERS = 1_000_000
 
 Tree: TypeAlias = "str | list[Tree] | dict[str, Tree] | None"
 
+FIRST: Key = ("detectors", 0)  # the audited one
 SECTION_LISTS = ("detectors", "operating_points", "positives")
 
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -74,7 +75,7 @@ class Document:
         self.problems.append(Problem(text, self.place(key), key))
 
     def reject(self, key: Key, message: str) -> None:
-        """Report a value that cannot be read, so that no rule reports it as missing too."""
+        """Report a value that cannot be read, so that no check reports it as missing too."""
         self.report(key, message)
         self.unreadable.add(key)
 

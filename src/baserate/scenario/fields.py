@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import PlainValidator
+from pydantic import GetPydanticSchema, PlainValidator
 from pydantic_core import CoreSchema, core_schema
 
 from baserate.core.inputs import Condition
-from baserate.scenario import values
+from baserate.scenario import parsers
 from baserate.values import addresses, dates, rates, sql
 
 MAX_LIST = 200
+MAX_SCORE_EDGES = 50
+
+T = TypeVar("T")
 
 _TEXT = {"type": ["string", "number", "boolean"]}
 _NUMBER = {"type": ["number", "string"]}
@@ -44,7 +48,7 @@ class Single:
 
 @dataclass(frozen=True)
 class Several:
-    """Annotates a list that may be written as its one item, or as text split at `separator`."""
+    """Annotates a tuple that may be written as its one item, or as text split at `separator`."""
 
     limit: int = MAX_LIST
     separator: str | None = None
@@ -67,53 +71,72 @@ class Several:
         return {"anyOf": [{**array, "minItems": 1, "maxItems": self.limit}, array["items"]]}
 
 
-def one_of(literal: object) -> Single:
+def _one_of(literal: object, handler: Any) -> Any:
     """One of a Literal's values. Editors complete them, and allow other spellings."""
     choices = get_args(literal)
     schema = {"anyOf": [{"enum": list(choices)}, {"type": "string"}]}
-    return Single(partial(values.parse_choice, choices=choices), schema)
+    return handler(Annotated[str, Single(partial(parsers.parse_choice, choices=choices), schema)])
+
+
+def _sampled_by(value: object) -> str | tuple[float, ...]:
+    """Score edges, or else the name of a column."""
+    items = Several(MAX_SCORE_EDGES, ", |;").listed(value)
+    if not all(isinstance(item, str) for item in items):
+        raise ValueError("it takes a column, or a list of scores such as [0.5, 0.9].")
+    with suppress(ValueError):
+        return tuple(sorted({rates.parse_threshold(str(item).strip()) for item in items}))
+    if isinstance(value, str) and not re.fullmatch(r"[-+0-9.,; ]+", value):
+        return parsers.parse_verbatim(value)
+    if len(items) == 1 and isinstance(value, list):
+        return parsers.parse_verbatim(value[0])
+    raise ValueError("these are not all scores. Write them like [0.5, 0.9], or name one column.")
 
 
 _RATE = {**_NUMBER, "minimum": 0, "maximum": 1, "examples": ["0.1%", "1 in 1,000"]}
 _AMOUNT = {**_NUMBER, "minimum": 0}
 _ByName = dict[str, float | str]
 
-Line = Annotated[str, Single(values.parse_line, _TEXT)]
-Note = Annotated[str, Single(values.parse_note, _TEXT)]
-Verbatim = Annotated[str, Single(values.parse_verbatim, _TEXT)]
-Labels = Annotated[list[Verbatim], Several()]
-Switch = Annotated[bool, Single(values.parse_switch, {"type": ["boolean", "string"]})]
+Choice = Annotated[T, GetPydanticSchema(_one_of)]
+Line = Annotated[str, Single(parsers.parse_line, _TEXT)]
+Note = Annotated[str, Single(parsers.parse_note, _TEXT)]
+Verbatim = Annotated[str, Single(parsers.parse_verbatim, _TEXT)]
+Labels = Annotated[tuple[Verbatim, ...], Several()]
+Switch = Annotated[bool, Single(parsers.parse_switch, {"type": ["boolean", "string"]})]
 Rate = Annotated[float, Single(rates.parse_rate, _RATE)]
 Stated = Annotated[rates.StatedRate, Single(rates.parse_stated_rate, _RATE)]
 OpenRate = Annotated[float, Single(rates.parse_open_rate, _RATE)]
 Threshold = Annotated[float, Single(rates.parse_threshold, _NUMBER)]
 Thresholds = Annotated[
     float | dict[str, float],
-    PlainValidator(values.parse_thresholds, json_schema_input_type=float | str | _ByName),
+    PlainValidator(parsers.parse_thresholds, json_schema_input_type=float | str | _ByName),
 ]
-Count = Annotated[int, Single(values.parse_count, _AMOUNT)]
-PositiveCount = Annotated[int, Single(values.parse_positive_count, _AMOUNT)]
-Capacity = Annotated[float, Single(values.parse_capacity, _AMOUNT)]
-Cost = Annotated[values.Money, Single(values.parse_money, _AMOUNT)]
+Count = Annotated[int, Single(parsers.parse_count, _AMOUNT)]
+PositiveCount = Annotated[int, Single(parsers.parse_positive_count, _AMOUNT)]
+Capacity = Annotated[float, Single(parsers.parse_capacity, _AMOUNT)]
+Cost = Annotated[parsers.Money, Single(parsers.parse_money, _AMOUNT)]
 MissCost = Annotated[
-    values.Money | str, Single(values.parse_miss_cost, {**_AMOUNT, "examples": ["amount"]})
+    parsers.Money | str, Single(parsers.parse_miss_cost, {**_AMOUNT, "examples": ["amount"]})
 ]
-Currency = Annotated[str, Single(values.parse_currency, {"type": "string", "examples": ["USD"]})]
+Currency = Annotated[str, Single(parsers.parse_currency, {"type": "string", "examples": ["USD"]})]
 ExchangeRates = Annotated[
     dict[str, float],
-    PlainValidator(values.parse_exchange_rates, json_schema_input_type=_ByName),
+    PlainValidator(parsers.parse_exchange_rates, json_schema_input_type=_ByName),
 ]
 Where = Annotated[
     tuple[Condition, ...],
-    PlainValidator(values.parse_where, json_schema_input_type=dict[str, Any]),
+    PlainValidator(parsers.parse_where, json_schema_input_type=dict[str, Any]),
+]
+SampledBy = Annotated[
+    str | tuple[float, ...],
+    PlainValidator(_sampled_by, json_schema_input_type=str | float | list[float | str]),
 ]
 Query = Annotated[str, Single(sql.parse_query, {"type": "string"})]
-Database = Annotated[str, Single(values.parse_database, {"type": "string", "examples": ["risk"]})]
-Seconds = Annotated[int, Single(values.parse_seconds, {**_AMOUNT, "examples": ["20 minutes"]})]
-Days = Annotated[int, Single(values.parse_days, {**_AMOUNT, "examples": ["60 days"]})]
+Database = Annotated[str, Single(parsers.parse_database, {"type": "string", "examples": ["risk"]})]
+Seconds = Annotated[int, Single(parsers.parse_seconds, {**_AMOUNT, "examples": ["20 minutes"]})]
+Days = Annotated[int, Single(parsers.parse_days, {**_AMOUNT, "examples": ["60 days"]})]
 Date = Annotated[date, Single(dates.parse_date, {**_NUMBER, "examples": ["2026-12-31"]})]
-Colour = Annotated[str, Single(values.parse_colour, {**_NUMBER, "examples": ["#1f6f8b"]})]
-Encoding = Annotated[str, Single(values.parse_encoding, {**_NUMBER, "examples": ["cp1252"]})]
-Site = Annotated[str, Single(values.parse_site, {"type": "string"})]
+Colour = Annotated[str, Single(parsers.parse_colour, {**_NUMBER, "examples": ["#1f6f8b"]})]
+Encoding = Annotated[str, Single(parsers.parse_encoding, {**_NUMBER, "examples": ["cp1252"]})]
+Site = Annotated[str, Single(parsers.parse_site, {"type": "string"})]
 Address = Annotated[str, Single(addresses.parse_address, {"type": "string"})]
-Addresses = Annotated[list[Address], Several(separator="[,;]")]
+Addresses = Annotated[tuple[Address, ...], Several(separator="[,;]")]

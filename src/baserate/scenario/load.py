@@ -7,7 +7,8 @@ from typing import Any
 
 from baserate.core.inputs import Scenario
 from baserate.errors import BaserateError
-from baserate.scenario import meaning, rules
+from baserate.scenario import meaning
+from baserate.scenario.consistency import check_consistency
 from baserate.scenario.document import Document, read_file, read_mapping
 from baserate.scenario.validation import validate
 
@@ -32,7 +33,7 @@ def load(source: Path | Mapping[str, Any], *, table_given: bool = False) -> Load
     document = read_mapping(source) if isinstance(source, Mapping) else read_file(source)
     keys = validate(document)
     scenario = meaning.scenario(keys, document)
-    rules.check(keys, document, table_given=table_given)
+    check_consistency(keys, document, table_given=table_given)
     if document.problems:
         raise document.error()
     return Loaded(scenario, document)

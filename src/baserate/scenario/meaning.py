@@ -5,20 +5,21 @@ Mistakes are reported to the document, and the result counts only if there were 
 
 import re
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import get_args
 
 from baserate.core import inputs
 from baserate.scenario import syntax
 from baserate.scenario.detectors import detectors, second_opinion
 from baserate.scenario.document import Document
 from baserate.scenario.logo import read_logo
-from baserate.scenario.policies import risk_thresholds
+from baserate.scenario.parsers import Money
 from baserate.scenario.rates import sensitivity
-from baserate.scenario.values import Money
 from baserate.values.numbers import CURRENCY_CODES, CURRENCY_SIGNS
 from baserate.values.spelling import fold, one_line, quoted
 
 _UNTITLED = "Detector audit"
+_MEDICAL_RISKS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
+_RECIPIENTS = ("to", "cc", "bcc")
 _SHARED_SIGNS = ("$", "£", "¥")
 _OWN_SIGNS = ("USD", "EUR", "GBP", "JPY", "INR")
 _PLURAL_KEYS = {"entity": "entities", "is_event": "are_events", "is_non_event": "are_non_events"}
@@ -29,36 +30,25 @@ def scenario(keys: syntax.ScenarioKeys, document: Document) -> inputs.Scenario:
     in_data = keys.data.currency if keys.data else None
     costs = _costs(keys.costs, in_data, document) if keys.costs else None
     currency = _amounts_currency(in_data, costs, document)
-    return inputs.Scenario(
+    usual_risks = _MEDICAL_RISKS if keys.domain == "medical" else ()
+    return keys.fill(
+        inputs.Scenario,
         title=keys.title or _default_title(document.file),
         detectors=detectors(keys, document),
-        population=keys.population,
-        period=keys.period,
-        base_rate=keys.base_rate,
-        claims=_claims(keys.claims, document) if keys.claims else (),
+        claims=keys.claims and _claims(keys.claims, document),
         costs=costs,
-        capacity=keys.capacity,
-        analysts=keys.analysts,
-        queue=keys.queue or "highest_first",
-        risk_thresholds=risk_thresholds(keys),
-        target_precision=keys.target_precision,
+        risk_thresholds=tuple(sorted(set(keys.risk_thresholds or usual_risks))),
         sweep=tuple(dict.fromkeys(keys.sweep or ())),
         second_opinion=second_opinion(keys, document),
-        reviewed=_reviewed(keys.reviewed, document) if keys.reviewed else None,
-        limits=inputs.Limits(**dict(keys.limits or ())),
-        as_of=keys.as_of,
-        data=_data(keys.data, folder, currency) if keys.data else None,
-        look=inputs.Look(
-            domain=keys.domain or "generic",
-            words=_words(keys.words, document) if keys.words else {},
-            paper=keys.paper or "A4",
-            accent=keys.accent,
-            logo=_logo(keys.logo, folder, document) if keys.logo else None,
-            owner=keys.owner,
-            note=keys.note,
-            sections=tuple(keys.sections or ["all"]),
+        reviewed=keys.reviewed and _reviewed(keys.reviewed, document),
+        limits=keys.limits and keys.limits.fill(inputs.Limits),
+        data=keys.data and _data(keys.data, folder, currency),
+        look=keys.fill(
+            inputs.Look,
+            words=keys.words and _words(keys.words, document),
+            logo=keys.logo and _logo(keys.logo, folder, document),
         ),
-        email=_email(keys.email, document) if keys.email else None,
+        email=keys.email and _email(keys.email, document),
     )
 
 
@@ -159,25 +149,19 @@ def _data(
         for each in keys.positives or ()
         if each.path and keys.id
     )
-    window: Literal["all", "latest"] | inputs.DateRange | None
-    if isinstance(keys.window, syntax.WindowKeys):
-        window = inputs.DateRange(keys.window.start, keys.window.end)
-    else:
-        window = keys.window
-    resolved: dict[str, Any] = {
-        "positive": tuple(keys.positive or ()),
-        "negative": tuple(keys.negative or ()),
-        "positives": positives,
-        "window": window,
-        "below_the_line": keys.below_the_line and inputs.Sample(**dict(keys.below_the_line)),
-        "where": keys.where or (),
-        "currency": currency,
-        "segments": _distinct(keys.segments),
-    }
-    return inputs.DataSource(folder, **(dict(keys) | resolved))
+    window, sample = keys.window, keys.below_the_line
+    return keys.fill(
+        inputs.DataSource,
+        folder=folder,
+        positives=positives,
+        window=window.fill(inputs.DateRange) if isinstance(window, syntax.Keys) else window,
+        below_the_line=sample and inputs.Sample(**dict(sample)),
+        currency=currency,
+        segments=_distinct(keys.segments),
+    )
 
 
-def _distinct(names: list[str] | None) -> tuple[str, ...]:
+def _distinct(names: tuple[str, ...] | None) -> tuple[str, ...]:
     """The first spelling of each name, whatever its case."""
     first: dict[str, str] = {}
     for name in names or ():
@@ -188,7 +172,7 @@ def _distinct(names: list[str] | None) -> tuple[str, ...]:
 def _words(keys: syntax.WordKeys, document: Document) -> dict[inputs.Word, str]:
     words = {name: word for name, word in keys if isinstance(word, str)}
     for name, forms in keys:
-        if isinstance(forms, list):
+        if isinstance(forms, tuple):
             words[name], plural = forms[0], _PLURAL_KEYS.get(name, f"{name}s")
             if forms[1:] and words.setdefault(plural, forms[1]) != forms[1]:
                 document.report(("words", plural), f"{name} gives another plural. Keep one.")
@@ -204,12 +188,6 @@ def _logo(path: str, folder: Path, document: Document) -> inputs.Logo | None:
 
 
 def _email(keys: syntax.EmailKeys, document: Document) -> inputs.Email:
-    if all(document.lacks("email", name) for name in ("to", "cc", "bcc")):
+    if all(document.lacks("email", name) for name in _RECIPIENTS):
         document.report(("email",), "it names nobody. Add to, with one address or a list.")
-    return inputs.Email(
-        _distinct(keys.to),
-        _distinct(keys.cc),
-        _distinct(keys.bcc),
-        keys.when or "always",
-        keys.site,
-    )
+    return keys.fill(inputs.Email, **{name: _distinct(getattr(keys, name)) for name in _RECIPIENTS})

@@ -3,17 +3,17 @@
 from baserate.core.stats.bayes import bayes_update, false_positive_rate_for
 from baserate.core.stats.rates import Counts, OperatingPoint
 from baserate.errors import Key
-from baserate.scenario.document import Document
-from baserate.scenario.syntax import ClaimKeys, Rates
+from baserate.scenario.document import FIRST, Document
+from baserate.scenario.syntax import ClaimKeys, RateKeys
 from baserate.values.rates import StatedRate, complement
 
-RATE_KEYS = tuple(Rates.model_fields)
+RATE_KEYS = tuple(RateKeys.model_fields)
 
 _FLOAT_NOISE = 1 + 1e-9
 
 
 def operating_point(
-    rates: Rates, key: Key, base_rate: float | None, document: Document
+    rates: RateKeys, key: Key, base_rate: float | None, document: Document
 ) -> OperatingPoint | None:
     """None when a mistake, reported here or earlier, leaves the point unknown."""
     if all(document.lacks(*key, name) for name in ("sensitivity", "recall")):
@@ -30,7 +30,7 @@ def operating_point(
         return OperatingPoint(caught.value, false_alarms.value)
     if rates.precision and base_rate:
         return _from_precision(rates.precision.value, caught.value, base_rate, key, document)
-    if rates.precision and key != ("detectors", 0) and document.lacks("base_rate"):
+    if rates.precision and key != FIRST and document.lacks("base_rate"):
         document.report(
             (*key, "precision"),
             "it holds only at a known base rate. Add base_rate, or give false_positive_rate.",
@@ -38,7 +38,7 @@ def operating_point(
     return None
 
 
-def counts_in(rates: Rates) -> Counts | None:
+def counts_in(rates: RateKeys) -> Counts | None:
     """A leaflet's "29/30" and "120/120" are the test set's counts."""
     caught = rates.sensitivity or rates.recall
     if not (caught and caught.counted and rates.specificity and rates.specificity.counted):
@@ -47,7 +47,7 @@ def counts_in(rates: Rates) -> Counts | None:
     return Counts(hits, non_events - cleared, events - hits, cleared)
 
 
-def rounding_of(rates: Rates, point: OperatingPoint) -> tuple[OperatingPoint, OperatingPoint]:
+def rounding_of(rates: RateKeys, point: OperatingPoint) -> tuple[OperatingPoint, OperatingPoint]:
     """The worst and the best point whose rates would have been typed the same."""
     caught = _finer(rates.sensitivity, rates.recall)
     stated, f = _finer(rates.false_positive_rate, rates.specificity), point.false_positive_rate
@@ -56,7 +56,7 @@ def rounding_of(rates: Rates, point: OperatingPoint) -> tuple[OperatingPoint, Op
     return OperatingPoint(fewest, noisiest), OperatingPoint(most, quietest)
 
 
-def sensitivity(rates: Rates | ClaimKeys, key: Key, document: Document) -> StatedRate | None:
+def sensitivity(rates: RateKeys | ClaimKeys, key: Key, document: Document) -> StatedRate | None:
     first, second = rates.sensitivity, rates.recall
     if first and second and not _agree(first, second):
         document.report(
@@ -67,7 +67,7 @@ def sensitivity(rates: Rates | ClaimKeys, key: Key, document: Document) -> State
     return _finer(first, second)
 
 
-def _false_positive_rate(rates: Rates, key: Key, document: Document) -> StatedRate | None:
+def _false_positive_rate(rates: RateKeys, key: Key, document: Document) -> StatedRate | None:
     names = ("false_positive_rate", "specificity", "precision")
     if all(document.lacks(*key, name) for name in names):
         document.report(
@@ -118,10 +118,9 @@ def _check_precision(
 ) -> None:
     """Precision must be reachable from rates that round to those stated."""
     (fewest, most), (quietest, noisiest) = _span(caught), _span(false_alarms)
+    worst, best = _precision(fewest, noisiest, base_rate), _precision(most, quietest, base_rate)
     low, high = _span(precision)
-    if low > _precision(most, quietest, base_rate) or high < _precision(
-        fewest, noisiest, base_rate
-    ):
+    if low > best or high < worst:
         implied = _precision(caught.value, false_alarms.value, base_rate)
         document.report(
             (*key, "precision"),

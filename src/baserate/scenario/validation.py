@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from baserate.errors import Key
 from baserate.scenario.document import SECTION_LISTS, Document
-from baserate.scenario.syntax import ScenarioKeys, Section
+from baserate.scenario.syntax import Keys, ScenarioKeys
 from baserate.values.spelling import alternatives, closest, quoted
 
 # The field's other names for our keys, which no likeness of spelling would find.
@@ -45,7 +45,7 @@ def validate(document: Document) -> ScenarioKeys:
 
 
 @cache
-def _children(section: type[Section]) -> dict[str, type[Section] | None]:
+def _children(section: type[Keys]) -> dict[str, type[Keys] | None]:
     """Each key of a section, and the section under it if there is one."""
     return {
         field.alias or name: next(_sections_in(field.annotation), None)
@@ -53,15 +53,15 @@ def _children(section: type[Section]) -> dict[str, type[Section] | None]:
     }
 
 
-def _sections_in(annotation: object) -> Iterator[type[Section]]:
-    if isinstance(annotation, type) and issubclass(annotation, Section):
+def _sections_in(annotation: object) -> Iterator[type[Keys]]:
+    if isinstance(annotation, type) and issubclass(annotation, Keys):
         yield annotation
     for argument in get_args(annotation):
         yield from _sections_in(argument)
 
 
 def _keys_under(key: Key) -> list[str]:
-    section: type[Section] | None = ScenarioKeys
+    section: type[Keys] | None = ScenarioKeys
     for part in key:
         if section and isinstance(part, str):
             section = _children(section)[part]
@@ -124,10 +124,10 @@ def _discard(tree: Any, key: Key) -> None:
 
 
 def _report_missing(value: object, key: Key, document: Document) -> None:
-    if isinstance(value, list):
+    if isinstance(value, tuple):
         for index, item in enumerate(value):
             _report_missing(item, (*key, index), document)
-    elif isinstance(value, Section):
+    elif isinstance(value, Keys):
         for name, child in value:
             if child is None and name in value.required and document.lacks(*key, name):
                 meaning = str(type(value).model_fields[name].description)

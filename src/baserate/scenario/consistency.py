@@ -1,8 +1,8 @@
-"""The rules that tie one section of a scenario to another."""
+"""Keys that need each other, or cannot go together, across the sections of a scenario."""
 
+from baserate.scenario.columns import POLICY_KEYS
 from baserate.scenario.detectors import evidence_kind
-from baserate.scenario.document import Document
-from baserate.scenario.policies import check_policies
+from baserate.scenario.document import FIRST, Document
 from baserate.scenario.rates import counts_in
 from baserate.scenario.syntax import DataKeys, ScenarioKeys, WindowKeys
 from baserate.values.spelling import fold, quoted
@@ -23,11 +23,11 @@ _DATA_NEEDS = (
 )
 
 
-def check(keys: ScenarioKeys, document: Document, *, table_given: bool) -> None:
+def check_consistency(keys: ScenarioKeys, document: Document, *, table_given: bool) -> None:
     _check_evidence(keys, document, table_given)
     _check_operating_threshold(keys, document)
     _check_volume_and_age(keys, document)
-    check_policies(keys, document)
+    _check_policies(keys, document)
     if keys.data:
         _check_data(keys.data, document, table_given)
         _check_window(keys.data, document)
@@ -35,18 +35,20 @@ def check(keys: ScenarioKeys, document: Document, *, table_given: bool) -> None:
 
 
 def _check_evidence(keys: ScenarioKeys, document: Document, table_given: bool) -> None:
-    kinds = [evidence_kind(index, document) for index in range(len(keys.detectors or ()))]
+    kinds = [
+        evidence_kind(("detectors", index), document) for index in range(len(keys.detectors or ()))
+    ]
     first = kinds[0] if kinds else None
     counted = bool(keys.detectors and counts_in(keys.detectors[0]))
     if first in ("rates", "counts") and (document.has("data") or table_given):
         document.report(
-            ("detectors", 0),
+            FIRST,
             f"the first detector is the one audited on the data, but it gives {first}. "
             "Put one with a score or flag column first, or leave the data out.",
         )
     elif first == "rates" and document.lacks("base_rate") and not counted:
         document.report(
-            ("detectors", 0),
+            FIRST,
             "stated rates need base_rate, the share of cases that are events. "
             "Add a line such as base_rate: 0.1%.",
         )
@@ -59,24 +61,23 @@ def _check_evidence(keys: ScenarioKeys, document: Document, table_given: bool) -
 
 
 def _check_operating_threshold(keys: ScenarioKeys, document: Document) -> None:
-    first = ("detectors", 0)
     if not (
-        evidence_kind(0, document) == "columns"
-        and document.has(*first, "score")
-        and document.lacks(*first, "threshold")
-        and document.lacks(*first, "flag")
+        evidence_kind(FIRST, document) == "columns"
+        and document.has(*FIRST, "score")
+        and document.lacks(*FIRST, "threshold")
+        and document.lacks(*FIRST, "flag")
         and not (keys.data and keys.data.only_alerts)
     ):
         return
     if keys.data and keys.data.unlabelled in ("sampled", "unknown"):
         document.report(
-            (*first, "threshold"),
+            (*FIRST, "threshold"),
             f"it is missing, and unlabelled: {keys.data.unlabelled} depends on which cases were "
             "flagged. Add the threshold that was in use, or a flag column.",
         )
     elif all(document.lacks(name) for name in ("costs", "capacity", "target_precision")):
         document.report(
-            (*first, "threshold"),
+            (*FIRST, "threshold"),
             "it is missing. Add the threshold in use or a flag column, "
             "or give costs, capacity or target_precision to choose one by.",
         )
@@ -86,7 +87,7 @@ def _check_volume_and_age(keys: ScenarioKeys, document: Document) -> None:
     undated = document.lacks("data", "time")
     volume_unknown = undated or document.lacks("period") or document.has("base_rate")
     counts = keys.detectors[0].counts if keys.detectors else None
-    partial = counts if document.lacks("detectors", 0, "counts", "true_negatives") else None
+    partial = counts if document.lacks(*FIRST, "counts", "true_negatives") else None
     if partial or (keys.data and keys.data.only_alerts):
         volume_unknown = document.lacks("period")
     counted = sum(count or 0 for _, count in partial or ())
@@ -105,6 +106,39 @@ def _check_volume_and_age(keys: ScenarioKeys, document: Document) -> None:
     if document.has("limits", "max_data_age") and undated and document.lacks("as_of"):
         document.report(
             ("limits", "max_data_age"), "nothing dates the figures. Add data.time or as_of."
+        )
+
+
+def _check_policies(keys: ScenarioKeys, document: Document) -> None:
+    blocks = any(document.has(*FIRST, name) for name in ("block_threshold", "blocked"))
+    if blocks and keys.costs and document.lacks("costs", "false_block"):
+        document.report(
+            ("costs", "false_block"),
+            "it is missing, and the detector blocks cases. Add what it costs to block one wrongly.",
+        )
+    if document.has("costs", "false_block") and not blocks:
+        document.report(
+            ("costs", "false_block"),
+            "nothing is blocked. Add block_threshold or blocked to the first detector. To ask "
+            "whether blocking would pay, set block_threshold above every score.",
+        )
+    for name in POLICY_KEYS:
+        if keys.data and keys.data.unit == "entity" and document.has(*FIRST, name):
+            document.report(
+                (*FIRST, name),
+                "it acts on single rows, so it cannot go with unit: entity. Remove one of the "
+                "two: data.entity alone gives the figures by entity as well.",
+            )
+    for name in ("queue", "analysts"):
+        if document.has(name) and document.lacks("capacity"):
+            document.report((name,), "it needs capacity. Add the alerts that can be worked.")
+    if keys.queue == "highest_first" and document.lacks(*FIRST, "score"):
+        document.report(
+            ("queue",), "highest_first needs the first detector's score. Add it, or write arrival."
+        )
+    if document.has("risk_thresholds") and document.lacks(*FIRST, "score"):
+        document.report(
+            ("risk_thresholds",), "it needs the first detector's score, as a probability. Add it."
         )
 
 
@@ -137,7 +171,7 @@ def _check_data(data: DataKeys, document: Document, table_given: bool) -> None:
             "Add labels_mature_after, such as 60 days, or 0 if the list is complete. Or name the "
             "list's column of dates as date, to have the wait measured.",
         )
-    if isinstance(data.sampled_by, tuple) and document.lacks("detectors", 0, "score"):
+    if isinstance(data.sampled_by, tuple) and document.lacks(*FIRST, "score"):
         document.report(
             ("data", "sampled_by"),
             "score edges need the first detector's score. Add score, or name a column instead.",
