@@ -1,7 +1,7 @@
 """The policies on offer, each with the cases to try it on."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
@@ -9,7 +9,14 @@ import numpy as np
 
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.curve import best_index, curve_of, loosest
-from baserate.core.decision.policy import Blocks, Flagged, Policy, Rule, SecondDetector, Threshold
+from baserate.core.decision.policy import (
+    Agreement,
+    Blocks,
+    Flagged,
+    Policy,
+    SecondDetector,
+    Threshold,
+)
 from baserate.core.decision.saving import Tune
 from baserate.core.decision.tuning import (
     THOROUGH,
@@ -17,6 +24,7 @@ from baserate.core.decision.tuning import (
     best_on_audited_score,
     best_threshold,
 )
+from baserate.core.evidence.confusion import ConfusionTable
 from baserate.core.evidence.groups import (
     CLEAR,
     CaseGroups,
@@ -37,16 +45,6 @@ EVENTS_FOR_OWN_THRESHOLD = 30
 
 
 @dataclass(frozen=True)
-class Cutoffs:
-    """What a person types into their system."""
-
-    threshold: float | None = None
-    block_threshold: float | None = None
-    thresholds: Mapping[str, float] | None = None  # by segment
-    shared: tuple[str, ...] = ()  # the segments that are too small for their own
-
-
-@dataclass(frozen=True)
 class Candidate:
     """A policy that was tuned on these cases brings the way to `tune` it on others.
 
@@ -55,12 +53,16 @@ class Candidate:
 
     kind: Kind
     name: str | None
-    cases: CaseGroups
-    policy: Policy
-    tune: Tune | None = None
-    simpler: Tune | None = None
-    cutoffs: Cutoffs = Cutoffs()
-    rule: Rule | None = None
+    cases: CaseGroups = field(compare=False, repr=False)
+    policy: Policy = field(compare=False, default=Flagged())
+    tune: Tune | None = field(compare=False, repr=False, default=None)
+    simpler: Tune | None = field(compare=False, repr=False, default=None)
+    # What a person types into their system.
+    threshold: float | None = None
+    block_threshold: float | None = None
+    thresholds: Mapping[str, float] | None = None  # by segment
+    shared: tuple[str, ...] = ()  # the segments that are too small for their own
+    rule: Agreement | None = None
 
 
 def cases_of(tallied: DetectorTally) -> CaseGroups:
@@ -71,7 +73,12 @@ def cases_of(tallied: DetectorTally) -> CaseGroups:
         return groups_of_tables(tallied.pair.among_alerts, tallied.pair.among_cleared)
     if tallied.scores:
         return groups_of_scores(tallied.scores)
-    flags = groups_of_tables(None, tallied.observed)
+    return cases_of_table(tallied.observed)
+
+
+def cases_of_table(table: ConfusionTable) -> CaseGroups:
+    """For a detector that is known only by its four outcomes."""
+    flags = groups_of_tables(None, table)
     return replace(flags, today=Flagged().actions(flags))
 
 
@@ -79,13 +86,8 @@ def with_threshold(
     conditions: Conditions, kind: Kind, name: str | None, cases: CaseGroups, policy: Threshold
 ) -> Candidate:
     assert cases.cut_points is not None and isinstance(policy.bin, int)
-    cutoffs = Cutoffs(
-        cases.cut_points.short(policy.bin), block_cutoff(conditions, cases, policy.blocks)
-    )
-    simpler = None if kind == "threshold" else _retuning(conditions, cases)
-    return Candidate(
-        kind, name, cases, policy, partial(best_threshold, conditions), simpler, cutoffs
-    )
+    cutoffs = cases.cut_points.short(policy.bin), block_cutoff(conditions, cases, policy.blocks)
+    return Candidate(kind, name, cases, policy, partial(best_threshold, conditions), None, *cutoffs)
 
 
 def block_cutoff(conditions: Conditions, cases: CaseGroups, blocks: Blocks) -> float | None:
@@ -104,22 +106,23 @@ def by_segment(
     cases, values = tally.detectors[0].groups, tally.threshold_segments
     if not (cases and cases.cut_points and cases.segment is not None and conditions.costs):
         return
-    own = (
-        add_by(cases.segment, cases.sums.cases * cases.event, len(values))
-        >= EVENTS_FOR_OWN_THRESHOLD
-    )
+    events = add_by(cases.segment, cases.sums.cases * cases.event, len(values))
+    own = events >= EVENTS_FOR_OWN_THRESHOLD
     tune = partial(best_by_segment, conditions, own)
     policy = tune(cases, THOROUGH) if own.any() and len(values) > 1 else None
     if policy and isinstance(policy.bin, tuple) and len(set(policy.bin)) > 1:
-        cutoffs = Cutoffs(
+        thresholds = zip(values, map(cases.cut_points.short, policy.bin), strict=True)
+        yield Candidate(
+            kind="segment_thresholds",
+            name=name,
+            cases=cases,
+            policy=policy,
+            tune=tune,
+            simpler=None if in_use else partial(best_threshold, conditions),
             block_threshold=block_cutoff(conditions, cases, policy.blocks),
-            thresholds=dict(
-                sorted(zip(values, map(cases.cut_points.short, policy.bin), strict=True))
-            ),
+            thresholds=dict(sorted(thresholds)),
             shared=tuple(sorted(value for value, big in zip(values, own, strict=True) if not big)),
         )
-        simpler = None if in_use else partial(best_threshold, conditions)
-        yield Candidate("segment_thresholds", name, cases, policy, tune, simpler, cutoffs)
 
 
 def by_expected_loss(tally: Tally, conditions: Conditions, name: str) -> Iterator[Candidate]:
@@ -140,7 +143,7 @@ def rival(
     tuned = picked and conditions.has_goal and cases.cut_points
     tune = partial(best_threshold, replace(conditions, blocking=None)) if tuned else None
     simpler = _retuning(conditions, cases)
-    return Candidate("detector", name, cases, Flagged(), tune, simpler, Cutoffs(tallied.threshold))
+    return Candidate("detector", name, cases, Flagged(), tune, simpler, tallied.threshold)
 
 
 def retuned(conditions: Conditions, as_set: Candidate) -> Iterator[Candidate]:
@@ -161,22 +164,22 @@ def with_second_opinion(tally: Tally, position: int, second: Candidate) -> Itera
     unseen = [a.weight and not b.weight for a, b in zip(audited.cells, own.cells, strict=True)]
     on_alerts_only = any(unseen) or tally.is_second_stage(position)
     extend = CaseGroups.among_alerts if on_alerts_only else CaseGroups.extended_to
-
-    def tune(rule: Rule, cases: CaseGroups) -> Policy | None:
-        alone = second.tune(cases) if second.tune else None
-        return SecondDetector(rule, alone) if alone else None
-
-    rules: list[Rule] = ["both"] if on_alerts_only else ["both", "either"]
+    rules: list[Agreement] = ["both"] if on_alerts_only else ["both", "either"]
     for rule in () if any(unseen[:2]) else rules:
         yield Candidate(
             kind="second_opinion",
             name=second.name,
             cases=extend(second.cases, audited, _room(tally)),
             policy=SecondDetector(rule, Flagged()),
-            tune=partial(tune, rule) if second.tune else None,
+            tune=partial(_tuned_second, rule, second.tune) if second.tune else None,
             simpler=None if on_alerts_only else second.simpler,
             rule=rule,
         )
+
+
+def _tuned_second(rule: Agreement, tune: Tune, cases: CaseGroups) -> Policy | None:
+    alone = tune(cases)
+    return SecondDetector(rule, alone) if alone else None
 
 
 def _room(tally: Tally) -> Floats | None:

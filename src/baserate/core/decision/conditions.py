@@ -47,17 +47,16 @@ class Conditions:
     reference_class: ReferenceClass
     design: SamplingDesign
     only_alerts: bool = False
-    stated_population: float | None = None
+    all_cases: float | None = None  # flagged or not
     counted_events: float | None = None  # if the misses were counted, though the base rate was not
     highest_first: bool = True  # wherever there is a score to sort by
     one_analyst: float | None = None  # the capacity that one more would add
     blocking: Blocking | None = None
-    unchecked_alerts: float = 0.0  # in a band with no labels, so that no case stands for them
+    unlabelled_alerts: float = 0.0  # in a band with no labels, so that no case stands for them
 
-    @property
-    def all_cases(self) -> float | None:
-        """Flagged or not."""
-        return self.stated_population if self.only_alerts else self.population
+    def class_factors(self, table: ConfusionTable) -> tuple[float, float]:
+        """What restates the table's events and non-events to the population."""
+        return table.class_factors(self.population, self.base_rate)
 
     @property
     def stakes(self) -> Costs:
@@ -143,19 +142,16 @@ def evidence_of(scenario: Scenario, tally: Tally | None, position: int) -> Evide
     return evidence.with_indeterminate(own.indeterminate.events, own.indeterminate.non_events)
 
 
-def table_of(scenario: Scenario, tally: Tally | None, position: int) -> ConfusionTable | None:
-    evidence = evidence_of(scenario, tally, position)
-    return evidence.table if isinstance(evidence, FullTable) else None
-
-
-def point_of(scenario: Scenario, tally: Tally | None, position: int) -> OperatingPoint:
-    evidence = evidence_of(scenario, tally, position)
+def point_of(evidence: Evidence) -> OperatingPoint:
     return evidence.table.point if isinstance(evidence, FullTable) else evidence.point
 
 
 def conditions_of(scenario: Scenario, tally: Tally | None) -> Conditions:
-    observed = table_of(scenario, tally, 0)
-    point = point_of(scenario, tally, 0)
+    evidence = evidence_of(scenario, tally, 0)
+    observed, point = (
+        evidence.table if isinstance(evidence, FullTable) else None,
+        point_of(evidence),
+    )
     stated = scenario.detectors[0].evidence
     partial = stated if isinstance(stated, PartialCounts) else None
     only_alerts = tally.only_alerts if tally else bool(partial)
@@ -168,10 +164,7 @@ def conditions_of(scenario: Scenario, tally: Tally | None) -> Conditions:
             base_rate = seen.events / seen.cases
         if misses_known and scenario.data and scenario.data.amount:
             mean_amount = ratio(observed.caught.amount + observed.missed.amount, seen.events)
-    if observed and only_alerts:
-        population, period = _volume_of_alerts(scenario, tally, observed), scenario.period
-    else:
-        population, period = _volume(scenario, tally, observed, point)
+    population, period = _volume(scenario, tally, observed, point, only_alerts)
     return Conditions(
         population=population,
         period=period,
@@ -184,16 +177,16 @@ def conditions_of(scenario: Scenario, tally: Tally | None) -> Conditions:
         reference_class=reference_class_for(population, period, base_rate, point),
         design=tally.evidence.design if tally else SamplingDesign(),
         only_alerts=only_alerts,
-        stated_population=scenario.population,
+        all_cases=scenario.population if only_alerts else population,
         counted_events=partial.events if partial else None,
         highest_first=scenario.queue == "highest_first",
         one_analyst=scenario.capacity and scenario.capacity / (scenario.analysts or _USUAL_TEAM),
         blocking=_blocking(scenario, tally, population) if tally else None,
-        unchecked_alerts=_unchecked_alerts(tally) * population / tally.weight if tally else 0.0,
+        unlabelled_alerts=_unlabelled_alerts(tally) * population / tally.weight if tally else 0.0,
     )
 
 
-def _unchecked_alerts(tally: Tally) -> float:
+def _unlabelled_alerts(tally: Tally) -> float:
     unknown = tally.evidence.alerts if isinstance(tally.evidence, UnknownCells) else WeightedCount()
     return unknown.without(tally.unseen_blocks).weight
 
@@ -206,24 +199,21 @@ def _blocking(scenario: Scenario, tally: Tally, population: float) -> Blocking |
     return Blocking(columns.block_threshold, tunable, bool(unseen.cases) or not tunable, unseen)
 
 
-def _volume_of_alerts(scenario: Scenario, tally: Tally | None, observed: ConfusionTable) -> float:
-    """Alerts with no dates are taken as those of one period."""
-    if tally and tally.dates and scenario.period:
-        return tally.weight / tally.share_of_traffic / tally.dates.periods(scenario.period)
-    return observed.weighted.cases
-
-
 def _volume(
-    scenario: Scenario, tally: Tally | None, observed: ConfusionTable | None, point: OperatingPoint
+    scenario: Scenario,
+    tally: Tally | None,
+    observed: ConfusionTable | None,
+    point: OperatingPoint,
+    only_alerts: bool,
 ) -> tuple[float, Period | None]:
     """The population, and the period it arrives in if the real volume is known."""
-    if scenario.population:
-        return scenario.population, scenario.period
-    if tally and tally.dates and scenario.period and scenario.base_rate is None:
-        periods = tally.dates.periods(scenario.period)
-        return tally.weight / tally.share_of_traffic / periods, scenario.period
-    if observed:
-        return (tally.weight if tally else observed.weighted.cases), None
+    period = scenario.period
+    if scenario.population and not only_alerts:
+        return scenario.population, period
+    if tally and tally.dates and period and (only_alerts or scenario.base_rate is None):
+        return tally.weight / tally.share_of_traffic / tally.dates.periods(period), period
+    if observed:  # alerts with no dates are taken as those of one period
+        return observed.weighted.cases, period if only_alerts else None
     shares = expected_counts(1, scenario.base_rate or 0.0, point)
     rarest = min(share for share in vars(shares).values() if share > 0)
     return 10.0 ** math.ceil(-math.log10(rarest) - SLACK), None

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from baserate.core.decision.conditions import Conditions
-from baserate.core.decision.outcome import Outcome
 from baserate.core.stats.rates import ratio
 
 
@@ -15,7 +14,6 @@ class Prices:
     review: float
     by_amount: bool
     false_block: float | None  # if the detector blocks
-    false_alarms_per_miss: float | None
 
 
 def prices_of(conditions: Conditions) -> Prices | None:
@@ -29,7 +27,6 @@ def prices_of(conditions: Conditions) -> Prices | None:
         costs.review,
         costs.by_amount,
         costs.false_block if conditions.blocking else None,
-        None if miss is None else ratio(miss, costs.false_alarm),
     )
 
 
@@ -38,10 +35,3 @@ def act_above(prices: Prices) -> float | None:
     if prices.miss is None:
         return None
     return ratio(prices.false_alarm + prices.review, prices.false_alarm + prices.miss)
-
-
-def exchange_rate(cautious: Outcome, eager: Outcome) -> float | None:
-    """The false alarms paid for each extra catch, when more catches do cost more of them."""
-    catches = eager.expected.true_positives - cautious.expected.true_positives
-    false_alarms = eager.expected.false_positives - cautious.expected.false_positives
-    return false_alarms / catches if catches * false_alarms > 0 else None

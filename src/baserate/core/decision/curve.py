@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,16 +15,11 @@ from baserate.core.decision.margins import (
     margins_of,
     margins_of_policy,
 )
+from baserate.core.decision.outcome import Totals, totals_of
 from baserate.core.decision.policy import Blocks, Threshold, Today
 from baserate.core.decision.queue import periods_of, play_out, restated, share_within, worked_shares
 from baserate.core.evidence.groups import CaseGroups, Codes, add_by
 from baserate.core.stats.arrays import Floats, Mask
-
-
-class Totals(NamedTuple):
-    caught: Floats
-    false_alarms: Floats
-    amount: Floats
 
 
 @dataclass(frozen=True)
@@ -39,25 +33,31 @@ class Curve:
     cases: CaseGroups
     blocks: Blocks
     bins: Codes
-    blocked: Mask  # of the groups
 
     def policy(self, index: int) -> Threshold:
-        return Threshold(
-            min(int(self.bins[index]), self.blocks.bin or int(self.bins[0])), self.blocks
-        )
+        return Threshold(min(int(self.bins[index]), self.strictest), self.blocks)
+
+    @property
+    def strictest(self) -> int:
+        """The highest bin from which to review: none is above the block threshold."""
+        return self.blocks.bin or int(self.bins[0])
+
+    @cached_property
+    def blocked(self) -> Mask:
+        """Of the groups."""
+        return self.blocks.of(self.cases)
 
     @cached_property
     def flagged(self) -> Totals:
-        return Totals(
-            *(self._reached(column, (~self.blocked).astype(float)) for column in self._columns)
-        )
+        waiting = (~self.blocked).astype(float)
+        return Totals(*(self._reached(column, waiting) for column in totals_of(self.cases)))
 
     @cached_property
     def worked(self) -> Totals:
         """As each threshold would play out under the capacity."""
         if self.conditions.capacity is None:
             return self.flagged
-        return Totals(*map(self._worked, self._columns))
+        return Totals(*map(self._worked, totals_of(self.cases)))
 
     @cached_property
     def alerts(self) -> Floats:
@@ -118,7 +118,7 @@ class Curve:
     @cached_property
     def bill(self) -> pricing.Bill[Floats]:
         """If misses are unknown, it leaves out those that are."""
-        events, _, amount = (float(column.sum()) for column in self._columns)
+        events, _, amount = (float(column.sum()) for column in totals_of(self.cases))
         caught, false_alarms, money = self.worked
         if self.conditions.misses_known and amount:
             money = money * (self.conditions.event_amount / amount)
@@ -130,12 +130,6 @@ class Curve:
     @cached_property
     def cost(self) -> Floats:
         return self.bill.total
-
-    @cached_property
-    def _columns(self) -> Totals:
-        amount = self.cases.sums.amount
-        events, non_events = self.cases.by_class
-        return Totals(events, non_events, 0 * events if amount is None else amount)
 
     @cached_property
     def blocked_by_class(self) -> tuple[float, float]:
@@ -178,10 +172,10 @@ class Curve:
         return np.cumsum(table[:, :-1], axis=1)
 
 
-def curve_of(conditions: Conditions, cases: CaseGroups, blocks: Blocks | None = None) -> Curve:
-    cases, blocks = restated(conditions, cases), blocks or Blocks()
+def curve_of(conditions: Conditions, cases: CaseGroups, blocks: Blocks) -> Curve:
+    cases = restated(conditions, cases)
     bins = np.flatnonzero(add_by(cases.signal, cases.by_class[0])[1:])[::-1] + 1
-    return Curve(conditions, cases, blocks, bins, blocks.of(cases))
+    return Curve(conditions, cases, blocks, bins)
 
 
 def lowest(cost: Floats, among: Mask | bool = True) -> int | None:

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from baserate.core.decision.candidates import Candidate, Cutoffs, with_threshold
+from baserate.core.decision.candidates import Candidate
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.curve import best_index
 from baserate.core.decision.options import Option, weigh
-from baserate.core.decision.policy import Flagged
+from baserate.core.decision.thresholds import threshold_option
 from baserate.core.decision.tuning import THOROUGH, best_curve
 from baserate.core.evidence.groups import groups_of_tables
 from baserate.core.evidence.tally import Tally
@@ -36,9 +36,7 @@ def stricter_thresholds(conditions: Conditions, today: Option) -> Iterator[Optio
     for index in dict.fromkeys([best, *spread.tolist()]):
         fewest = SLACK if index == best else NOTICEABLE
         if index is not None and curve.alerts[index] < now.alerts * (1 - fewest):
-            cases = today.cases if index == best else curve.cases
-            found = with_threshold(conditions, "threshold", today.name, cases, curve.policy(index))
-            yield weigh(conditions, found, today, test=index == best)
+            yield threshold_option(curve, index, today, today.cases if index == best else None)
 
 
 def looser_threshold(conditions: Conditions, tally: Tally, today: Option) -> Iterator[Option]:
@@ -50,6 +48,6 @@ def looser_threshold(conditions: Conditions, tally: Tally, today: Option) -> Ite
     cases = groups_of_tables(tally.evidence.table, band)
     population = conditions.population * (1 + band.weighted.cases / tally.weight)
     wider = replace(conditions, population=population, design=sample.evidence.design)
-    found = Candidate("threshold", today.name, cases, Flagged(), cutoffs=Cutoffs(sample.start))
+    found = Candidate("threshold", today.name, cases, threshold=sample.start)
     if (option := weigh(wider, found, today)).fits:
         yield option

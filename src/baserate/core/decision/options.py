@@ -1,32 +1,28 @@
 """The choices on the table, each judged as it would play out."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from baserate.core.decision import pricing
-from baserate.core.decision.candidates import Candidate, Cutoffs, Kind
+from baserate.core.decision.candidates import Candidate
 from baserate.core.decision.conditions import Conditions
-from baserate.core.decision.costs import exchange_rate
 from baserate.core.decision.margins import Margins, assured, margins_of_policy
 from baserate.core.decision.outcome import Outcome
-from baserate.core.decision.policy import Flagged, Policy, Rule, Threshold
-from baserate.core.decision.queue import Priced, price
+from baserate.core.decision.policy import Flagged, Threshold
+from baserate.core.decision.queue import price
 from baserate.core.decision.saving import Saving, held_out_savings, paired_saving
-from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
+from baserate.core.evidence.confusion import ConfusionTable
 from baserate.core.evidence.groups import CLEAR, CaseGroups, add_by, groups_of_tables
 from baserate.core.inputs import Costs
 from baserate.core.stats.proportion import HANDFUL
 
 
-@dataclass(frozen=True)
-class Option:
+@dataclass(frozen=True, kw_only=True)
+class Option(Candidate):
     """`outcome` is what the detector does; `worked` is what is left once capacity has its say."""
 
-    kind: Kind
-    name: str | None
     outcome: Outcome
     worked: Outcome
     unworked_alerts: float
@@ -36,33 +32,22 @@ class Option:
     fits: bool  # the capacity, in the average period
     assured: bool  # chance is unlikely to put it past a limit, or no likelier than today
     margins: Margins = field(compare=False, repr=False)
-    cases: CaseGroups = field(compare=False, repr=False)
-    policy: Policy = field(compare=False, default=Flagged())
-    cutoffs: Cutoffs = field(default_factory=Cutoffs)
-    rule: Rule | None = None
+    few_cases: bool  # it rests on a handful of cases
+    # Against today. All but the alerts are as worked.
+    extra_cost: float | None
+    extra_caught: float
+    extra_false_alarms: float
+    extra_alerts: float
     assumed: bool = False  # it rests on assumed independence or overlap
-    few_cases: bool = False  # it rests on a handful of cases
     saving: Saving | None = None  # against today
     tuned: bool = False  # so its saving was held out
     beats_simpler: bool | None = None  # a new threshold, beyond chance, if it is more trouble
-    # Against today, both as worked.
-    extra_cost: float | None = None
-    extra_caught: float = 0.0
-    extra_false_alarms: float = 0.0
-    extra_alerts: float = 0.0
-    exchange_rate: float | None = None
 
     @property
-    def threshold(self) -> float | None:
-        return self.cutoffs.threshold
-
-    @property
-    def block_threshold(self) -> float | None:
-        return self.cutoffs.block_threshold
-
-    @property
-    def thresholds(self) -> Mapping[str, float] | None:
-        return self.cutoffs.thresholds
+    def exchange_rate(self) -> float | None:
+        """The false alarms paid for each extra catch, when more catches do cost more of them."""
+        catches, false_alarms = self.extra_caught, self.extra_false_alarms
+        return false_alarms / catches if catches * false_alarms > 0 else None
 
     @property
     def by_period(self) -> bool:
@@ -86,26 +71,42 @@ class Option:
         return not (self.assumed or self.few_cases or untested)
 
 
-def weigh(
-    conditions: Conditions, candidate: Candidate, today: Option | None, test: bool = True
-) -> Option:
-    """Price a candidate and `test` its saving, on cases it was not tuned on."""
-    cases, policy, tune = candidate.cases, candidate.policy, candidate.tune
-    priced = price(conditions, cases, policy)
-    seen = cases.table(priced.actions != CLEAR)
-    if today and cases.room is None and today.cases.room is not None:
-        priced = price(
-            conditions, _with_peaks_of(groups_of_tables(None, seen), today.cases), Flagged()
-        )
-    option = replace(
-        _option(candidate.kind, candidate.name, priced, today),
-        policy=policy,
-        cutoffs=candidate.cutoffs,
-        rule=candidate.rule,
-        few_cases=today is not None and too_few(seen),
+def option_of(conditions: Conditions, candidate: Candidate, today: Option | None = None) -> Option:
+    """Price a candidate against today, or as today."""
+    priced = price(conditions, candidate.cases, candidate.policy)
+    seen = candidate.cases.table(priced.actions != CLEAR)
+    if today and candidate.cases.room is None and today.cases.room is not None:
+        priced = price(conditions, _with_peaks_of(seen, today.cases), Flagged())
+    outcome, worked, costs = priced.outcome, priced.worked, conditions.costs
+    raised, baseline = (today.outcome, today.worked) if today else (outcome, worked)
+    caught, false_alarms = worked.expected.true_positives, worked.expected.false_positives
+    limits = pricing.limits_met(conditions, caught, false_alarms).values()
+    margins = margins_of_policy(priced)
+    counted = seen.counts  # none lie behind stated rates
+    return Option(
+        **vars(replace(candidate, cases=priced.cases)),
+        outcome=outcome,
+        worked=worked,
+        unworked_alerts=_change(worked.expected.alerts, outcome.expected.alerts),
+        cost_per_case=None if worked.cost is None else worked.cost / conditions.population,
+        meets_limits=False not in limits and (None if None in limits else True),
+        meets_target=pricing.reaches(conditions.target, caught, false_alarms),
+        fits=bool(pricing.fits(conditions, outcome.reviews)),
+        assured=bool(assured(margins, today.margins if today else margins)[0]),
+        margins=margins,
+        few_cases=bool(today and counted.cases)
+        and min(seen.caught.cases, counted.non_events) < HANDFUL,
+        extra_cost=_change(_cost(costs, baseline), _cost(costs, worked)) if costs else None,
+        extra_caught=_change(baseline.expected.true_positives, caught),
+        extra_false_alarms=_change(baseline.expected.false_positives, false_alarms),
+        extra_alerts=_change(raised.expected.alerts, outcome.expected.alerts),
     )
-    if not (test and today):
-        return option
+
+
+def weigh(conditions: Conditions, candidate: Candidate, today: Option) -> Option:
+    """Price a candidate and test its saving, on cases it was not tuned on."""
+    option = option_of(conditions, candidate, today)
+    cases, policy, tune = candidate.cases, candidate.policy, candidate.tune
     saving = lead = None
     if tune or candidate.simpler:
         saving, lead = held_out_savings(
@@ -124,36 +125,10 @@ def weigh(
     )
 
 
-def stated_option(
-    conditions: Conditions,
-    kind: Kind,
-    name: str | None,
-    outcome: Outcome,
-    today: Option | None,
-    seen: ConfusionTable | None = None,
-) -> Option:
-    """For an outcome that is known only as a whole: from stated rates, or from counts `seen`."""
-    table = seen or ConfusionTable(
-        *(WeightedCount(weight=n) for n in vars(outcome.expected).values())
-    )
-    cases = groups_of_tables(None, table)
-    cases = (
-        _with_peaks_of(cases, today.cases)
-        if today
-        else replace(cases, today=Flagged().actions(cases))
-    )
-    option = _option(kind, name, price(conditions, cases, Flagged()), today)
-    return replace(option, few_cases=bool(today and seen and too_few(seen)))
-
-
-def too_few(observed: ConfusionTable) -> bool:
-    return min(observed.caught.cases, observed.counts.non_events) < HANDFUL
-
-
-def _with_peaks_of(cases: CaseGroups, audited: CaseGroups) -> CaseGroups:
+def _with_peaks_of(seen: ConfusionTable, audited: CaseGroups) -> CaseGroups:
     """The four outcomes, in busy and quiet periods as the audited cases came."""
-    if audited.period is None or audited.room is None:
-        return cases
+    assert audited.period is not None and audited.room is not None
+    cases = groups_of_tables(None, seen)
     periods, alerted = len(audited.room), audited.today != CLEAR
     volume = add_by(audited.period, audited.sums.weight, periods)
     # Catches and false alarms follow today's, so that today's own rates would queue as today does.
@@ -178,37 +153,6 @@ def _cost(costs: Costs, outcome: Outcome) -> float:
     """If misses are unknown, less the cost of missing everything, which no choice changes."""
     if outcome.cost is not None:
         return outcome.cost
-    caught, false_alarms = outcome.expected.true_positives, outcome.expected.false_positives
+    alerts = (outcome.expected.true_positives, outcome.expected.false_positives)
     blocked = (outcome.events_blocked, outcome.false_blocks)
-    return pricing.bill_of(
-        costs, -caught, -outcome.caught_amount, caught, false_alarms, *blocked
-    ).total
-
-
-def _option(kind: Kind, name: str | None, priced: Priced, today: Option | None) -> Option:
-    conditions, outcome, worked = priced.conditions, priced.outcome, priced.worked
-    baseline = today.worked if today else worked
-    caught, false_alarms = worked.expected.true_positives, worked.expected.false_positives
-    limits = pricing.limits_met(conditions, caught, false_alarms).values()
-    margins, costs = margins_of_policy(priced), conditions.costs
-    return Option(
-        kind=kind,
-        name=name,
-        outcome=outcome,
-        worked=worked,
-        unworked_alerts=_change(worked.expected.alerts, outcome.expected.alerts),
-        cost_per_case=None if worked.cost is None else worked.cost / conditions.population,
-        meets_limits=False not in limits and (None if None in limits else True),
-        meets_target=pricing.reaches(conditions.target, caught, false_alarms),
-        fits=bool(pricing.fits(conditions, outcome.reviews)),
-        assured=bool(assured(margins, today.margins if today else margins)[0]),
-        margins=margins,
-        cases=priced.cases,
-        extra_cost=_change(_cost(costs, baseline), _cost(costs, worked)) if costs else None,
-        extra_caught=_change(baseline.expected.true_positives, caught),
-        extra_false_alarms=_change(baseline.expected.false_positives, false_alarms),
-        extra_alerts=_change(
-            (today.outcome if today else outcome).expected.alerts, outcome.expected.alerts
-        ),
-        exchange_rate=exchange_rate(baseline, worked),
-    )
+    return -pricing.gain_of(costs, *alerts, outcome.caught_amount, *blocked)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from baserate.core import calendar
 from baserate.core.decision import pricing
 from baserate.core.decision.conditions import Conditions
-from baserate.core.evidence.confusion import ConfusionTable
 from baserate.core.evidence.groups import CaseGroups
 from baserate.core.inputs import Period
 from baserate.core.stats.arrays import Floats
@@ -76,6 +75,20 @@ class Outcome:
         return OperatingPoint(self.sensitivity or 0.0, self.false_positive_rate or 0.0)
 
 
+class Totals(NamedTuple):
+    """What a price depends on, for each group of cases or each threshold."""
+
+    caught: Floats
+    false_alarms: Floats
+    amount: Floats
+
+
+def totals_of(cases: CaseGroups) -> Totals:
+    """If every case were flagged."""
+    (events, non_events), amount = cases.by_class, cases.sums.amount
+    return Totals(events, non_events, 0 * events if amount is None else amount)
+
+
 def outcome_of(
     conditions: Conditions,
     point: OperatingPoint,
@@ -105,26 +118,19 @@ def outcome_of_groups(
     conditions: Conditions, cases: CaseGroups, acted_on: Floats, blocked: Floats
 ) -> Outcome:
     """When these shares of each group are acted on. The groups must add up to the population."""
-    money = 0 * acted_on if cases.sums.amount is None else cases.sums.amount
-    parts = [(float((c * acted_on).sum()), float(c.sum())) for c in (*cases.by_class, money)]
+    parts = [(float((c * acted_on).sum()), float(c.sum())) for c in totals_of(cases)]
     real, false = (float((side * blocked).sum()) for side in cases.by_class)
     if not conditions.misses_known:
-        alerts = _of_alerts(conditions, *(part for part, _ in parts))
+        alerts = outcome_of_alerts(conditions, *(part for part, _ in parts))
         return replace(alerts, events_blocked=real, false_blocks=false)
     s, f, amount_share = (ratio(*part) for part in parts)
     return outcome_of(conditions, OperatingPoint(s or 0.0, f or 0.0), amount_share, (real, false))
 
 
-def observed_outcome(conditions: Conditions, observed: ConfusionTable) -> Outcome:
-    if conditions.misses_known:
-        return outcome_of(conditions, observed.point, observed.amount_share)
-    seen = observed.reweighted(*observed.class_factors(conditions.population, None))
-    return _of_alerts(conditions, seen.caught.weight, seen.false_alarms.weight, seen.caught.amount)
-
-
-def _of_alerts(
+def outcome_of_alerts(
     conditions: Conditions, caught: float, false_alarms: float, caught_amount: float
 ) -> Outcome:
+    """While the base rate is unknown."""
     multiple = conditions.reference_class.multiple
     real, false = (Frequency(whole(n * multiple), n * multiple) for n in (caught, false_alarms))
     alerts = Frequency(real.whole + false.whole, real.exact + false.exact)

@@ -8,7 +8,7 @@ import numpy as np
 from baserate.core.evidence.groups import BLOCK, Actions, CaseGroups, Codes
 from baserate.core.stats.arrays import Mask
 
-Rule = Literal["both", "either"]  # which of two detectors must flag
+Agreement = Literal["both", "either"]  # which of two detectors must flag
 
 
 class Policy(Protocol):
@@ -69,7 +69,7 @@ class OnAuditedScore:
 
 @dataclass(frozen=True)
 class SecondDetector:
-    rule: Rule
+    rule: Agreement
     second: Policy
 
     def actions(self, cases: CaseGroups) -> Actions:

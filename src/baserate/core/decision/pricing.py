@@ -1,10 +1,9 @@
-"""Cost and limits, written once for one option and for an array of thresholds alike."""
+"""The one formula for cost, and the limits: for one option and for arrays of them alike."""
 
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from baserate.core.decision.conditions import Conditions
-from baserate.core.evidence.groups import CaseGroups
 from baserate.core.inputs import Costs
 from baserate.core.stats.arrays import Floats
 from baserate.core.stats.rates import SLACK
@@ -17,7 +16,7 @@ class Bill(Generic[Many]):
     misses: Many
     false_alarms: Many  # of those reviewed
     reviews: Many
-    false_blocks: float = 0.0
+    false_blocks: Many | float
 
     @property
     def alerts(self) -> Many:
@@ -34,8 +33,8 @@ def bill_of(
     missed_amount: Many,
     caught: Many,
     false_alarms: Many,
-    events_blocked: float = 0.0,
-    false_blocks: float = 0.0,
+    events_blocked: Many | float = 0.0,
+    false_blocks: Many | float = 0.0,
 ) -> Bill[Many]:
     """The catches and the false alarms include those that were blocked."""
     misses = missed * costs.miss + missed_amount * costs.by_amount
@@ -44,12 +43,21 @@ def bill_of(
     return Bill(misses, reviewed * costs.false_alarm, reviews, false_blocks * costs.false_block)
 
 
-def gain_of(costs: Costs, cases: CaseGroups, reviewed: Floats, blocked: Floats) -> Floats:
-    """For each group, what reviewing and blocking these shares of it takes off the bill."""
-    (events, non_events), amount = cases.by_class, cases.sums.amount
-    averted = events * costs.miss + (amount if costs.by_amount and amount is not None else 0.0)
-    of_review = averted - cases.sums.weight * costs.review - non_events * costs.false_alarm
-    return reviewed * of_review + blocked * (averted - non_events * costs.false_block)
+def gain_of(
+    costs: Costs, caught: Many, false_alarms: Many, amount: Many, *blocked: Many | float
+) -> Many:
+    """What these alerts take off the bill for missing every event, whatever that is."""
+    return -bill_of(costs, -caught, -amount, caught, false_alarms, *blocked).total
+
+
+def gain_per_case(costs: Costs, amount: float = 0.0) -> tuple[float, float]:
+    """What reviewing an event of this amount gains, and what reviewing a non-event loses."""
+    return gain_of(costs, 1.0, 0.0, amount), -gain_of(costs, 0.0, 1.0, 0.0)
+
+
+def rounded(figure: float) -> float:
+    """So that a tie on paper is a tie here, whatever the order of the sums."""
+    return float(f"{figure:.11g}")
 
 
 def reaches(precision: float, caught: Many, false_alarms: Many) -> Any:
@@ -61,10 +69,6 @@ def fits(conditions: Conditions, alerts: Many) -> Any:
     return alerts <= (conditions.capacity or float("inf")) * (1 + SLACK)
 
 
-def worked_share(conditions: Conditions, alerts: float) -> float:
-    return 1.0 if fits(conditions, alerts) else float((conditions.capacity or alerts) / alerts)
-
-
 def limits_met(conditions: Conditions, caught: Many, false_alarms: Many) -> dict[str, Any]:
     """For each stated limit on a rate, whether it is met. None if that is unknown."""
     limits = conditions.limits
@@ -74,12 +78,8 @@ def limits_met(conditions: Conditions, caught: Many, false_alarms: Many) -> dict
     if limits.min_sensitivity is not None:
         least = limits.min_sensitivity * (1 - SLACK)
         met["min_sensitivity"] = caught >= least * conditions.events if known else None
-    if limits.max_false_positive_rate is not None:
-        most = limits.max_false_positive_rate * (1 + SLACK)
-        met["max_false_positive_rate"] = (
-            false_alarms <= most * conditions.non_events if known else None
-        )
-    if limits.min_specificity is not None:
-        most = (1 - limits.min_specificity) * (1 + SLACK)
-        met["min_specificity"] = false_alarms <= most * conditions.non_events if known else None
+    for name in ("max_false_positive_rate", "min_specificity"):
+        if (limit := getattr(limits, name)) is not None:
+            most = (1 - limit if name == "min_specificity" else limit) * (1 + SLACK)
+            met[name] = false_alarms <= most * conditions.non_events if known else None
     return met

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from baserate.core.decision.conditions import Conditions
-from baserate.core.decision.outcome import Outcome, outcome_of_groups
+from baserate.core.decision.outcome import Outcome, outcome_of_groups, totals_of
 from baserate.core.decision.policy import Policy, ranks_under
 from baserate.core.decision.pricing import gain_of
 from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
@@ -45,7 +45,9 @@ class Priced:
     @property
     def gains(self) -> Floats:
         """For each group, what the policy saves against clearing it."""
-        return gain_of(self.conditions.stakes, self.cases, self.reviewed, self.blocked)
+        caught, false_alarms, amount = (each * self.handled for each in totals_of(self.cases))
+        blocked = (side * self.blocked for side in self.cases.by_class)
+        return gain_of(self.conditions.stakes, caught, false_alarms, amount, *blocked)
 
 
 def price(conditions: Conditions, cases: CaseGroups, policy: Policy) -> Priced:
@@ -63,7 +65,7 @@ def play_out(conditions: Conditions, cases: CaseGroups, policy: Policy) -> Price
 def restated(conditions: Conditions, cases: CaseGroups) -> CaseGroups:
     """Scaled to the population, at its base rate."""
     seen = ConfusionTable(*(WeightedCount(weight=float(side.sum())) for side in cases.by_class))
-    factors = seen.class_factors(conditions.population, conditions.base_rate)
+    factors = conditions.class_factors(seen)
     return (
         cases if all(math.isclose(f, 1, rel_tol=1e-13) for f in factors) else cases.scaled(*factors)
     )

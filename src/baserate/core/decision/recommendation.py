@@ -11,6 +11,7 @@ from baserate.core.decision.candidates import Kind
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.margins import assured, kept_today
 from baserate.core.decision.options import Option
+from baserate.core.decision.pricing import rounded
 from baserate.core.decision.saving import Saving
 from baserate.core.decision.thresholds import MoreCapacity, Thresholds
 from baserate.core.stats.rates import SLACK
@@ -52,7 +53,7 @@ class Recommendation:
 def choose(
     options: Sequence[Option], conditions: Conditions, thresholds: Thresholds | None
 ) -> Recommendation:
-    """Choose among the options, the first of which is today."""
+    """Choose among the options, the first of which is today. A tie goes to the earlier one."""
     today = options[0]
     sound = [o for o in options if not (o.assumed or o.few_cases)]
     limits_bind = any(o.meets_limits for o in sound if o.eligible)
@@ -67,7 +68,7 @@ def choose(
     ):
         allowed = [o for o in allowed if o is today or o.assured]
     if conditions.costs:
-        ranked = sorted(allowed, key=lambda o: _rounded(_price(o)))
+        ranked = sorted(allowed, key=lambda o: rounded(_price(o)))
         choice = _first_proven(ranked, today, "cheapest")
         assert choice.option is not None
         return replace(
@@ -89,7 +90,7 @@ def choose(
 
     def merit(option: Option) -> tuple[float, float]:
         seen = option.worked.expected
-        s, f = _rounded(seen.true_positives), _rounded(seen.false_positives)
+        s, f = rounded(seen.true_positives), rounded(seen.false_positives)
         return (-s, f) if conditions.restrains_alerts else (f, -s)
 
     return _first_proven(sorted(qualified, key=merit), today, "most_sensitive")
@@ -156,12 +157,9 @@ def _miss_cost_range(
     bills = [o.worked.bill for o in allowed if o.worked.bill and not o.few_cases]
     misses, alerts = np.array([[b.misses for b in bills], [b.alerts for b in bills]])
     if thresholds:
-        eligible = thresholds.sound & thresholds.curve.allowed
-        every = thresholds.curve.bill
-        misses, alerts = (
-            np.r_[misses, every.misses[eligible]],
-            np.r_[alerts, every.alerts[eligible]],
-        )
+        every, eligible = thresholds.curve.bill, thresholds.sound & thresholds.curve.allowed
+        misses = np.r_[misses, every.misses[eligible]]
+        alerts = np.r_[alerts, every.alerts[eligible]]
     more_misses, fewer_alerts = misses - own.misses, own.alerts - alerts
     noise = SLACK * (own.total or 1.0)
     more, fewer = more_misses > noise, more_misses < -noise
@@ -195,8 +193,3 @@ def _price(option: Option) -> float:
     """The total, or the difference from today's if misses are unknown."""
     cost = option.worked.cost
     return option.extra_cost or 0.0 if cost is None else cost
-
-
-def _rounded(figure: float) -> float:
-    """So that a tie on paper is a tie here, and goes to the option listed first."""
-    return float(f"{figure:.11g}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from baserate.core.decision.pricing import gain_per_case
 from baserate.core.evidence.design import SamplingDesign
 from baserate.core.evidence.firings import Firings
 from baserate.core.evidence.groups import CaseGroups
@@ -34,7 +35,7 @@ class Ledger:
         cls, firings: Firings, cases: CaseGroups, costs: Costs, design: SamplingDesign, part: float
     ) -> Ledger:
         sums, event = cases.sums, cases.event
-        per_event, per_alarm = max(costs.miss - costs.review, 0.0), costs.false_alarm + costs.review
+        per_event, per_alarm = (max(each, 0.0) for each in gain_per_case(costs))
         gain, spread = sums.weight * per_event, np.sqrt(sums.squares) * per_event
         if costs.by_amount and sums.amount is not None and sums.amount_squares is not None:
             gain, spread = gain + sums.amount, spread + np.sqrt(sums.amount_squares)

@@ -12,7 +12,7 @@ import numpy as np
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.outcome import Outcome
 from baserate.core.decision.policy import Policy, Today
-from baserate.core.decision.pricing import worked_share
+from baserate.core.decision.pricing import gain_of, gain_per_case
 from baserate.core.decision.queue import Priced, play_out, restated
 from baserate.core.evidence.confusion import ConfusionTable
 from baserate.core.evidence.design import Bunching
@@ -158,14 +158,13 @@ def _of_move(
     """For groups whose shares reviewed and blocked change by so much, all in one direction."""
     costs, design, sums = conditions.stakes, conditions.design, cases.sums
     handled, event = reviewed + blocked, cases.event
-    if_event = handled * costs.miss - reviewed * costs.review
-    if_not = -reviewed * (costs.false_alarm + costs.review) - blocked * costs.false_block
+    none = 0 * handled
+    if_event = gain_of(costs, handled, none, none, blocked)
+    if_not = gain_of(costs, none, handled, none, none, blocked)
     money = money_squares = 0.0
     if costs.by_amount and sums.amount is not None and sums.amount_squares is not None:
-        money, money_squares = (
-            (handled * sums.amount).sum(),
-            (handled**2 * sums.amount_squares).sum(),
-        )
+        money = (handled * sums.amount).sum()
+        money_squares = (handled**2 * sums.amount_squares).sum()
     alerted = add_by(cases.today != CLEAR, sums.cases, 2).argmax()
     event_unit, non_event_unit = units[:2] if alerted else units[2:]
     typical = sums.weight / (sums.weight.sum() or 1.0)
@@ -196,17 +195,19 @@ def unpaired_saving(
     conditions: Conditions, estimate: float, sides: Iterable[tuple[Outcome, ConfusionTable | None]]
 ) -> Saving | None:
     """For figures from separate counts, whose errors add. Stated rates have none to add."""
-    costs, design = conditions.stakes, conditions.design
-    if_all_caught = conditions.events * ((conditions.miss_price or costs.miss) - costs.review)
-    if_all_flagged = conditions.non_events * (costs.false_alarm + costs.review)
+    per_catch, per_false_alarm = gain_per_case(conditions.stakes, conditions.mean_amount or 0.0)
+    design, capacity = conditions.design, conditions.capacity
     variances = []
     for outcome, observed in sides:
         if observed is None:
             continue
-        worked = worked_share(conditions, outcome.expected.alerts)
+        worked = capacity / max(outcome.expected.alerts, capacity) if capacity else 1.0
         for share, money in (
-            (design.proportion(observed, "sensitivity"), if_all_caught),
-            (design.proportion(observed, "false_positive_rate"), if_all_flagged),
+            (design.proportion(observed, "sensitivity"), conditions.events * per_catch),
+            (
+                design.proportion(observed, "false_positive_rate"),
+                conditions.non_events * per_false_alarm,
+            ),
         ):
             low, high = share.interval() or (0.0, 0.0)
             value = share.value or 0.0

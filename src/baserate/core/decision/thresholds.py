@@ -8,7 +8,7 @@ from baserate.core.decision import pricing
 from baserate.core.decision.candidates import with_threshold
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.curve import Curve, best_index, loosest, lowest
-from baserate.core.decision.options import Option, weigh
+from baserate.core.decision.options import Option, option_of, weigh
 from baserate.core.decision.tuning import THOROUGH, best_curve
 from baserate.core.evidence.groups import CaseGroups, add_by
 from baserate.core.stats.arrays import Mask
@@ -43,32 +43,28 @@ class Thresholds:
     @property
     def blocked(self) -> float:
         """The alerts that need no analyst, under every threshold of the curve."""
-        return float(self.curve.alerts[0] - self.curve.reviews[0])
+        return sum(self.curve.blocked_by_class)
 
     @property
     def sound(self) -> Mask:
         """The thresholds that rest on more than a handful of catches."""
         cases = self.curve.cases
-        return (
-            np.cumsum(add_by(cases.signal, cases.sums.cases * cases.event)[self.curve.bins])
-            >= HANDFUL
-        )
+        events = add_by(cases.signal, cases.sums.cases * cases.event)
+        return np.cumsum(events[self.curve.bins]) >= HANDFUL
 
 
 def threshold_menu(conditions: Conditions, cases: CaseGroups, today: Option) -> Thresholds:
     curve = best_curve(conditions, cases, THOROUGH)
 
-    def option_at(index: int, test: bool = False) -> Option:
-        # Only the test needs the folds, which the curve's groups do without.
-        on = cases if test else curve.cases
-        found = with_threshold(conditions, "threshold", today.name, on, curve.policy(index))
-        return weigh(conditions, found, today, test)
-
     def is_today(index: int) -> bool:
         return bool((curve.policy(index).actions(curve.cases) == curve.cases.today).all())
 
     chosen = best_index(curve) if conditions.has_goal or not today.meets_limits else None
-    best = None if chosen is None or is_today(chosen) else option_at(chosen, test=True)
+    best = (
+        None
+        if chosen is None or is_today(chosen)
+        else threshold_option(curve, chosen, today, cases)
+    )
     on_target = np.asarray(pricing.reaches(conditions.target, *curve.flagged[:2]))
     landmarks = [
         lowest(curve.cost, on_target) if conditions.costs else loosest(on_target),
@@ -77,7 +73,7 @@ def threshold_menu(conditions: Conditions, cases: CaseGroups, today: Option) -> 
     indices = [i for i in dict.fromkeys([chosen, *landmarks]) if i is not None and not is_today(i)]
     indices = _filled(indices, curve, today.outcome.expected.true_positives)
     distinct = {curve.policy(i): i for i in reversed(indices) if not is_today(i)}.values()
-    menu = [best if best and i == chosen else option_at(i) for i in distinct]
+    menu = [best if best and i == chosen else threshold_option(curve, i, today) for i in distinct]
     extra = conditions.one_analyst
     return Thresholds(
         menu=tuple(sorted([today, *menu], key=lambda o: o.outcome.expected.alerts)),
@@ -87,6 +83,15 @@ def threshold_menu(conditions: Conditions, cases: CaseGroups, today: Option) -> 
         one_more_analyst=_more_capacity(curve, chosen, extra) if extra else None,
         curve=curve,
     )
+
+
+def threshold_option(
+    curve: Curve, index: int, today: Option, tested_on: CaseGroups | None = None
+) -> Option:
+    """Only a test needs the folds, which the curve's groups do without."""
+    conditions, cases = curve.conditions, tested_on or curve.cases
+    found = with_threshold(conditions, "threshold", today.name, cases, curve.policy(index))
+    return (weigh if tested_on else option_of)(conditions, found, today)
 
 
 def _filled(indices: list[int], curve: Curve, caught_today: float) -> list[int]:
@@ -120,11 +125,11 @@ def _about_as_cheap(curve: Curve, chosen: int | None) -> tuple[float, float] | N
     most = curve.cost[chosen] * _ABOUT_THE_SAME + SLACK
     at_a_cut = (curve.cost > most) | (~curve.assured & curve.assured[chosen])
     at_a_cut |= ~curve.meets_limits & curve.meets_limits[chosen]
-    at_a_cut |= curve.bins > (curve.blocks.bin or curve.bins[0])
+    at_a_cut |= curve.bins > curve.strictest
     # Between two cuts, the worst threshold has the next one's false alarms but not its catches.
     caught, _, amount = (np.diff(column) for column in curve.flagged)
     worked = ((curve.worked.caught + curve.worked.false_alarms) / curve.alerts)[1:]
-    forgone = (caught * (costs.miss - costs.review) + amount * costs.by_amount) * worked
+    forgone = pricing.gain_of(costs, caught, 0 * caught, amount) * worked
     met = curve.meets_limits_with(curve.worked.caught[:-1], curve.worked.false_alarms[1:])
     between = (curve.cost[1:] + forgone > most) | (~met & curve.meets_limits[chosen])
     breaks = np.flatnonzero(at_a_cut[:-1] | between | at_a_cut[1:])

@@ -8,8 +8,9 @@ import numpy as np
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.curve import Curve, best_index, curve_of, lowest
 from baserate.core.decision.margins import assured, margins_of_policy
+from baserate.core.decision.outcome import totals_of
 from baserate.core.decision.policy import Blocks, OnAuditedScore, Threshold, Today
-from baserate.core.decision.pricing import gain_of
+from baserate.core.decision.pricing import gain_of, rounded
 from baserate.core.decision.queue import play_out
 from baserate.core.evidence.groups import REVIEW, CaseGroups, add_by
 from baserate.core.stats.arrays import Mask
@@ -36,39 +37,36 @@ def best_curve(
         return plain
     cases = _without_folds(plain.cases)
     if conditions.capacity is None:
-        blocks = _best_blocks_with_no_queue(plain, among(plain))
-        return Curve(conditions, cases, blocks, plain.bins, blocks.of(cases))
-    tried: dict[int, tuple[tuple[bool, bool, float], Curve]] = {}
+        return replace(plain, cases=cases, blocks=_best_blocks_with_no_queue(plain, among(plain)))
 
-    def merit(index: int) -> tuple[bool, bool, float]:
-        if index not in tried:
-            blocks = replace(plain.blocks, bin=None if index < 0 else int(plain.bins[index]))
-            curve = Curve(conditions, cases, blocks, plain.bins, blocks.of(cases))
-            best, figures = lowest(curve.cost, among(curve)), (True, True, np.inf)
-            if best is not None:
-                cost = float(f"{curve.cost[best]:.11g}")
-                figures = (not curve.meets_limits[best], not curve.assured[best], cost)
-            tried[index] = (figures, replace(curve))  # without its cached columns
-        return tried[index][0]
+    def blocking_from(index: int) -> Curve:
+        bin = None if index < 0 else int(plain.bins[index])
+        return replace(plain, cases=cases, blocks=replace(plain.blocks, bin=bin))
 
-    low, high, most = (
-        -1,
-        len(plain.bins) - 1,
-        max(effort // max(len(cases.event), _GROUPS_PER_CALL), _FEWEST_TRIED),
-    )
+    def merit(curve: Curve) -> tuple[bool, bool, float]:
+        if (best := lowest(curve.cost, among(curve))) is None:
+            return True, True, np.inf
+        return not curve.meets_limits[best], not curve.assured[best], rounded(curve.cost[best])
+
+    tried: dict[int, tuple[bool, bool, float]] = {}
+    low, high = -1, len(plain.bins) - 1
+    most = max(effort // max(len(cases.event), _GROUPS_PER_CALL), _FEWEST_TRIED)
     while True:
-        spread = np.unique(np.linspace(low, high, min(most, high - low + 1)).round().astype(int))
-        at = min(range(len(spread)), key=lambda at: merit(int(spread[at])))
+        steps = np.linspace(low, high, min(most, high - low + 1))
+        spread = np.unique(steps.round().astype(int)).tolist()
+        tried |= {index: merit(blocking_from(index)) for index in spread if index not in tried}
         if len(spread) > high - low:
-            return tried[min(tried, key=lambda index: (tried[index][0], index))][1]
-        low, high = int(spread[max(at - 1, 0)]), int(spread[min(at + 1, len(spread) - 1)])
+            return blocking_from(min(sorted(tried), key=tried.__getitem__))
+        at = spread.index(min(spread, key=tried.__getitem__))
+        low, high = spread[max(at - 1, 0)], spread[min(at + 1, len(spread) - 1)]
 
 
 def _best_blocks_with_no_queue(plain: Curve, among: Mask) -> Blocks:
     """Blocking in place of reviewing then adds the same to the cost of every looser threshold."""
-    costs, (_, false) = plain.conditions.stakes, plain.blocked_by_class
-    non_events = plain.flagged.false_alarms - false
-    added = non_events * (costs.false_block - costs.false_alarm) - plain.reviews * costs.review
+    pairs = zip(plain.flagged[:2], plain.blocked_by_class, strict=True)
+    caught, false_alarms = (flagged - blocked for flagged, blocked in pairs)
+    none = 0 * caught
+    added = -gain_of(plain.conditions.stakes, none, none, none, caught, false_alarms)
     review = lowest(plain.cost + np.minimum.accumulate(np.minimum(added, 0)), among)
     block = None if review is None else lowest(added[: review + 1], added[: review + 1] < 0)
     return replace(plain.blocks, bin=None if block is None else int(plain.bins[block]))
@@ -98,10 +96,8 @@ def best_by_segment(
     if index is None or cases.segment is None:
         return None
     single, width = curve.policy(index), int(cases.signal.max()) + 1
-    top = curve.blocks.bin or int(curve.bins[0])
-    gains = gain_of(
-        conditions.stakes, cases, (~curve.blocks.of(cases)).astype(float), 0 * cases.sums.weight
-    )
+    top, waiting = curve.strictest, ~curve.blocks.of(cases)
+    gains = gain_of(conditions.stakes, *totals_of(cases)) * waiting
     by_bin = (
         add_by(cases.segment * width + cases.signal, gains * kind, len(own) * width)
         for kind in (cases.event, ~cases.event)
@@ -117,11 +113,8 @@ def best_by_segment(
     def merit(found: Threshold) -> tuple[bool, float, bool]:
         priced = play_out(conditions, cases, found)
         unworked = bool((priced.reviewed < (priced.actions == REVIEW)).any())
-        return (
-            not assured(margins_of_policy(priced), today)[0],
-            -float(f"{priced.gains.sum():.11g}"),
-            unworked,
-        )
+        breaches = not assured(margins_of_policy(priced), today)[0]
+        return breaches, -rounded(priced.gains.sum()), unworked
 
     breaches, _, overflows = merit(policy(1))
     if not (breaches or overflows):

@@ -6,24 +6,25 @@ from functools import partial
 
 from baserate.core.decision.candidates import (
     Candidate,
-    Cutoffs,
     Kind,
     by_expected_loss,
     by_segment,
     cases_of,
+    cases_of_table,
     retuned,
     rival,
     with_second_opinion,
 )
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.known_price import looser_threshold, stricter_thresholds
-from baserate.core.decision.options import Option, stated_option, weigh
+from baserate.core.decision.options import Option, option_of, weigh
 from baserate.core.decision.outcome import Outcome, outcome_of
 from baserate.core.decision.policy import Threshold, Today
+from baserate.core.decision.pricing import gain_per_case
 from baserate.core.decision.rules import rules_to_retire
 from baserate.core.decision.saving import paired_saving, unpaired_saving
 from baserate.core.decision.thresholds import Thresholds, threshold_menu
-from baserate.core.evidence.confusion import ConfusionTable
+from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
 from baserate.core.evidence.tally import Tally
 from baserate.core.findings.cascade import Cascade, second_detector, second_opinion
 from baserate.core.findings.detectors import DetectorAudit
@@ -37,8 +38,8 @@ _UNBLOCKING = ("no_detector", "detector", "operating_point")
 @dataclass(frozen=True)
 class Choices:
     options: tuple[Option, ...]  # today is the first
-    cascade: Cascade | None = None
-    thresholds: Thresholds | None = None
+    cascade: Cascade | None
+    thresholds: Thresholds | None
 
 
 def choices_of(
@@ -48,23 +49,26 @@ def choices_of(
     detectors: Sequence[DetectorAudit],
 ) -> Choices:
     audited = detectors[0]
-    today = _today(tally, conditions, audited)
-    if tally and not conditions.misses_known:
-        return _among_alerts(scenario, tally, conditions, detectors, today)
-    if not conditions.has_both_classes:
-        return Choices((today,))
-    found = _candidates(scenario, tally, conditions, detectors) if tally else ()
-    tried = [weigh(conditions, candidate, today) for candidate in found]
-    options = [today, *_stated(scenario, conditions, detectors, today)]
-    options += [o for o in tried if not o.rule or audited.outcome.expected.alerts]
-    cascade = second_opinion(scenario.second_opinion, conditions, detectors, tried)
-    if audited.outcome.expected.alerts and not cascade.measured:
-        both = stated_option(conditions, "second_opinion", cascade.name, cascade.leading, today)
-        options.append(replace(both, rule="both", assumed=True))
-    thresholds = None
-    if today.cases.cut_points:
-        thresholds = threshold_menu(conditions, today.cases, today)
-        options += [o for o in thresholds.menu if o is not today]
+    today = option_of(conditions, _today(tally, conditions, audited))
+    options, cascade, thresholds = [today], None, None
+    found = _candidates(scenario, tally, conditions, detectors) if tally else iter(())
+    if tally and not conditions.misses_known and today.outcome.expected.true_positives:
+        # Only a change among the cases that were checked has a price.
+        fewer = (c for c in found if c.kind == "retire_rules" or c.rule == "both")
+        options += [weigh(conditions, candidate, today) for candidate in fewer]
+        options += stricter_thresholds(conditions, today)
+        options += looser_threshold(conditions, tally, today)
+    elif conditions.has_both_classes:
+        tried = [weigh(conditions, candidate, today) for candidate in found]
+        options += _stated(scenario, conditions, detectors, today)
+        options += [o for o in tried if not o.rule or audited.outcome.expected.alerts]
+        cascade = second_opinion(scenario.second_opinion, conditions, detectors, tried)
+        if audited.outcome.expected.alerts and not cascade.measured:
+            both = _as_a_whole("second_opinion", cascade.name, cascade.leading)
+            options.append(replace(option_of(conditions, both, today), rule="both", assumed=True))
+        if today.cases.cut_points:
+            thresholds = threshold_menu(conditions, today.cases, today)
+            options += [o for o in thresholds.menu if o is not today]
     tested = sum(o.saving is not None and o.kind != "no_detector" for o in options)
     final = {id(o): _with_all_doubts(o, conditions, tested) for o in options}
     if thresholds:
@@ -73,42 +77,29 @@ def choices_of(
     return Choices(tuple(final.values()), cascade, thresholds)
 
 
-def _among_alerts(
-    scenario: Scenario,
-    tally: Tally,
-    conditions: Conditions,
-    detectors: Sequence[DetectorAudit],
-    today: Option,
-) -> Choices:
-    """While misses are unknown, only a change among the cases that were checked has a price."""
-    if not today.outcome.expected.true_positives:
-        return Choices((today,))
-    found = (
-        c
-        for c in _candidates(scenario, tally, conditions, detectors)
-        if c.kind == "retire_rules" or c.rule == "both"
-    )
-    others = [
-        *(weigh(conditions, candidate, today) for candidate in found),
-        *stricter_thresholds(conditions, today),
-        *looser_threshold(conditions, tally, today),
-    ]
-    tested = sum(option.saving is not None for option in others)
-    return Choices((today, *(_with_all_doubts(option, conditions, tested) for option in others)))
-
-
-def _today(tally: Tally | None, conditions: Conditions, audited: DetectorAudit) -> Option:
+def _today(tally: Tally | None, conditions: Conditions, audited: DetectorAudit) -> Candidate:
     if tally is None or audited.columns is None:
-        return stated_option(
-            conditions, "keep", audited.name, audited.outcome, None, audited.observed
-        )
-    cases, columns = cases_of(tally.detectors[0]), audited.columns
+        return _as_a_whole("keep", audited.name, audited.outcome, audited.observed)
+    cases = cases_of(tally.detectors[0])
     if not (conditions.misses_known or conditions.only_alerts):
         cases = cases.among_alerts(tally.detectors[0].observed)
-    cutoffs = Cutoffs(
-        audited.threshold, columns.block_threshold, dict(tally.thresholds_by_segment) or None
+    return Candidate(
+        kind="keep",
+        name=audited.name,
+        cases=cases,
+        policy=Today(),
+        threshold=audited.threshold,
+        block_threshold=audited.columns.block_threshold,
+        thresholds=dict(tally.thresholds_by_segment) or None,
     )
-    return weigh(conditions, Candidate("keep", audited.name, cases, Today(), cutoffs=cutoffs), None)
+
+
+def _as_a_whole(
+    kind: Kind, name: str | None, outcome: Outcome, seen: ConfusionTable | None = None
+) -> Candidate:
+    """For an outcome that is not known case by case: from stated rates, or from counts `seen`."""
+    expected = (WeightedCount(weight=n) for n in vars(outcome.expected).values())
+    return Candidate(kind, name, cases_of_table(seen or ConfusionTable(*expected)))
 
 
 def _candidates(
@@ -143,13 +134,13 @@ def _stated(
     """No detector, and whatever is given by rates or counts."""
 
     def option(
-        kind: Kind, name: str | None, outcome: Outcome, seen: ConfusionTable | None
+        kind: Kind, name: str | None, outcome: Outcome, seen: ConfusionTable | None = None
     ) -> Option:
-        result = stated_option(conditions, kind, name, outcome, today, seen)
+        result = option_of(conditions, _as_a_whole(kind, name, outcome, seen), today)
         sides = [(today.outcome, detectors[0].observed), (outcome, seen)]
         return replace(result, saving=unpaired_saving(conditions, result.gain, sides))
 
-    nothing = option("no_detector", None, outcome_of(conditions, OperatingPoint(0, 0)), None)
+    nothing = option("no_detector", None, outcome_of(conditions, OperatingPoint(0, 0)))
     costs, counted = conditions.costs, scenario.base_rate is None
     if nothing.saving and (counted or (costs and costs.by_amount) or conditions.blocking):
         # Case by case, the number of events and their amounts are as uncertain as the rates.
@@ -157,14 +148,14 @@ def _stated(
         nothing = replace(nothing, saving=paired_saving(conditions, today.cases, no_case))
     yield nothing
     if costs and not today.cases.cut_points:  # with scores, it is the loosest threshold
-        every = option("flag_everything", None, outcome_of(conditions, OperatingPoint(1, 1)), None)
+        every = option("flag_everything", None, outcome_of(conditions, OperatingPoint(1, 1)))
         if every.fits and every.gain > max(nothing.gain, 0):
             yield every
     for given, detector in zip(scenario.detectors, detectors, strict=True):
         if detector is not detectors[0] and detector.stands_alone and not detector.columns:
             yield option("detector", detector.name, detector.outcome, detector.observed)
         for name, point in given.operating_points:
-            yield option("operating_point", name, outcome_of(conditions, point), None)
+            yield option("operating_point", name, outcome_of(conditions, point))
 
 
 def _with_all_doubts(option: Option, conditions: Conditions, tested: int) -> Option:
@@ -172,8 +163,9 @@ def _with_all_doubts(option: Option, conditions: Conditions, tested: int) -> Opt
     saving, blocking, costs = option.saving, conditions.blocking, conditions.stakes
     rates = (option.worked.sensitivity, option.worked.false_positive_rate)
     if option.kind != "keep" and min(rate or 0.0 for rate in rates) >= _EVERYTHING:
-        cutoffs = option.cutoffs if option.kind == "threshold" else Cutoffs()
-        option = replace(option, kind="flag_everything", name=None, cutoffs=cutoffs, rule=None)
+        if option.kind != "threshold":  # its cut-offs are not on the audited score
+            option = replace(option, threshold=None, block_threshold=None, thresholds=None)
+        option = replace(option, kind="flag_everything", name=None, rule=None)
     if saving is None:
         return option
     if option.kind != "no_detector":
@@ -182,10 +174,9 @@ def _with_all_doubts(option: Option, conditions: Conditions, tested: int) -> Opt
         unseen = blocking.unseen
         if_events = unseen.weight * max(costs.miss, costs.review) + unseen.amount * costs.by_amount
         saving = saving.widened(if_events, unseen.weight * costs.false_block)
-    if conditions.unchecked_alerts and _may_drop_alerts(option):
-        per_event = max((conditions.miss_price or costs.miss) - costs.review, 0.0)
-        per_case = (per_event, costs.false_alarm + costs.review)
-        saving = saving.widened(*(conditions.unchecked_alerts * each for each in per_case))
+    if (unknown := conditions.unlabelled_alerts) and _may_drop_alerts(option):
+        per_case = gain_per_case(costs, conditions.mean_amount or 0.0)
+        saving = saving.widened(*(unknown * max(each, 0.0) for each in per_case))
     return replace(option, saving=saving)
 
 

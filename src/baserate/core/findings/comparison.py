@@ -52,7 +52,7 @@ def compare(
     if curve is None:
         return result
     conditions = curve.conditions
-    factors = pair.observed.class_factors(conditions.population, conditions.base_rate)
+    factors = conditions.class_factors(pair.observed)
     today = pair.among_alerts.reweighted(*factors).weighted
     # Where the cut falls inside a group of tied scores, a random share of the group is flagged.
     tied = scores.positives.weight * factors[0] + scores.tied_negatives.weight * factors[1]

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from baserate.core.decision.conditions import Conditions, evidence_of, point_of, table_of
-from baserate.core.decision.outcome import Outcome, observed_outcome, outcome_of
+from baserate.core.decision.conditions import Conditions, evidence_of, point_of
+from baserate.core.decision.outcome import Outcome, outcome_of, outcome_of_alerts
 from baserate.core.evidence.confusion import RATES, ConfusionTable, WeightedCount
 from baserate.core.evidence.kinds import Evidence, FullTable, UnknownCells
 from baserate.core.evidence.tally import Tally
@@ -108,10 +108,11 @@ class DetectorAudit:
 def audit_detector(
     scenario: Scenario, tally: Tally | None, conditions: Conditions, position: int
 ) -> DetectorAudit:
-    detector, observed = scenario.detectors[position], table_of(scenario, tally, position)
-    basis = evidence_of(scenario, tally, position)
+    detector, basis = scenario.detectors[position], evidence_of(scenario, tally, position)
+    observed = basis.table if isinstance(basis, FullTable) else None
     columns = detector.evidence if isinstance(detector.evidence, Columns) else None
-    threshold = tally.detectors[position].threshold if tally and columns else None
+    tallied = tally.detectors.get(position) if tally else None
+    threshold = tallied.threshold if tallied else None
     named = DetectorAudit(
         name=detector.name,
         evidence="data" if columns else "counts" if observed else "stated",
@@ -120,9 +121,7 @@ def audit_detector(
         counts=basis.counts if isinstance(basis, FullTable) else None,
         basis=basis,
         rule_set=audit_rules(scenario, tally, conditions, position) if tally and columns else None,
-        indeterminate=round(tally.detectors[position].indeterminate.cases)
-        if tally and columns
-        else 0,
+        indeterminate=round(tallied.indeterminate.cases) if tallied else 0,
         bounds=_bounds(basis, conditions.base_rate),
         columns=columns,
         second_stage_only=bool(tally and columns and tally.is_second_stage(position)),
@@ -134,7 +133,7 @@ def audit_detector(
         named = replace(named, amounts=Amounts(observed.caught.amount, missed))
     if observed and not conditions.misses_known:
         return _with_alerts(named, conditions, observed)
-    point = point_of(scenario, tally, position)
+    point = point_of(basis)
     if tally and observed and named.second_stage_only:
         own = _among_its_own_cases(conditions, tally.detectors[0].observed, observed)
         return replace(_with_rates(named, own, point), cost=None, frequencies=None)
@@ -151,13 +150,14 @@ def _with_alerts(
     named: DetectorAudit, conditions: Conditions, observed: ConfusionTable
 ) -> DetectorAudit:
     """Only alerts were checked: whatever needs the other cases' labels stays unknown."""
-    outcome = observed_outcome(conditions, observed)
-    alerts = outcome.expected
-    real, false, missed = alerts.true_positives, alerts.false_positives, alerts.false_negatives
+    seen = observed.reweighted(*conditions.class_factors(observed))
+    real, false = seen.caught.weight, seen.false_alarms.weight
+    outcome = outcome_of_alerts(conditions, real, false, seen.caught.amount)
+    missed = outcome.expected.false_negatives
     return replace(
         named,
         known_outcome=outcome,
-        flag_rate=ratio(alerts.alerts, conditions.all_cases or 0.0),
+        flag_rate=ratio(real + false, conditions.all_cases or 0.0),
         sensitivity=outcome.sensitivity,
         precision=outcome.precision,
         frequencies=PartialCounts(whole(real), whole(false), missed and whole(missed)),
@@ -194,9 +194,7 @@ def _with_rates(
 def _among_its_own_cases(
     conditions: Conditions, audited: ConfusionTable, own: ConfusionTable
 ) -> Conditions:
-    seen = own.reweighted(
-        *audited.class_factors(conditions.population, conditions.base_rate)
-    ).weighted
+    seen = own.reweighted(*conditions.class_factors(audited)).weighted
     return replace(conditions, base_rate=ratio(seen.events, seen.cases) or 0.0)
 
 

@@ -44,7 +44,7 @@ def drift_of(tally: Tally, conditions: Conditions) -> Drift | None:
     if tally.shift is None or tally.dates is None:
         return None
     shift, figure = tally.shift.shift, tally.shift.shift.figure
-    factors = tally.evidence.table.class_factors(conditions.population, conditions.base_rate)
+    factors = conditions.class_factors(tally.evidence.table)
     earlier, recent = (
         each.reweighted(*factors) for each in (tally.shift.before, tally.shift.after)
     )

@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from baserate.core.decision.conditions import Conditions
+from baserate.core.decision.pricing import gain_of
 from baserate.core.decision.rules import RuleSet, rules_to_retire, without_twins
 from baserate.core.evidence.confusion import BinSums, ConfusionTable, WeightedCount
 from baserate.core.evidence.firings import Firings
@@ -175,8 +176,7 @@ def _each_rule(
 
 
 def _worth(costs: Costs, caught: WeightedCount, false_alarms: WeightedCount) -> float:
-    saved = caught.weight * (costs.miss - costs.review) + caught.amount * costs.by_amount
-    return saved - false_alarms.weight * (costs.false_alarm + costs.review)
+    return gain_of(costs, caught.weight, false_alarms.weight, caught.amount)
 
 
 def _findings(

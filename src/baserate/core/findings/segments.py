@@ -37,7 +37,7 @@ class Segment(Slice):
 
 
 def audit_segments(tally: Tally, conditions: Conditions) -> dict[str, dict[str, Segment]]:
-    factors = tally.evidence.table.class_factors(conditions.population, conditions.base_rate)
+    factors = conditions.class_factors(tally.evidence.table)
     rates: Sequence[Rate] = ("precision",)
     if conditions.misses_known:
         rates = ("false_positive_rate", "sensitivity")

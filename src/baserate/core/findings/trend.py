@@ -87,7 +87,7 @@ def latest_change(
         )
         for p in points[-2:]
     )
-    factors = tally.evidence.table.class_factors(conditions.population, conditions.base_rate)
+    factors = conditions.class_factors(tally.evidence.table)
     shifts = mixes(tally, points[-2].days, points[-1].days, factors)
     change = compare_readings(before, after, "trend", shifts)
     if not (versions := tally.versions):
