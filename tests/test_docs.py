@@ -12,6 +12,8 @@ import pytest
 
 import baserate
 from baserate.publish.digest import digest
+from baserate.scenario.load import load
+from baserate.scenario.schema import json_schema
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -54,6 +56,30 @@ def test_the_python_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks("docs/python.md", "python")), {})
     assert (tmp_path / "northpay.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param(text, id=page.name)
+        for page in PAGES
+        for text in blocks(page, "yaml")
+        if re.search(r"^(data|detectors):", text, re.MULTILINE)
+    ],
+)
+def test_every_scenario_loads(text, tmp_path):
+    (tmp_path / "example.yaml").write_text(text, encoding="utf-8")
+    assert load(tmp_path / "example.yaml").scenario.detectors
+
+
+def test_the_reference_lists_only_keys_that_exist():
+    schema = json_schema()
+    keys = {key for part in (schema, *schema["$defs"].values()) for key in part["properties"]}
+    page = (ROOT / "docs/scenarios.md").read_text(encoding="utf-8")
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE))
+    listed = set(re.findall(r"`(\w+)`", first_cells))
+    assert listed
+    assert listed <= keys
 
 
 def test_every_key_of_audit_json_is_documented():
