@@ -20,7 +20,7 @@ from arro3.io import read_ipc, read_ipc_stream, read_parquet
 
 from baserate.reading.frames import Frame, polars_frame, unwrapped
 from baserate.reading.packing import seekable
-from baserate.reading.table import reading_errors
+from baserate.reading.table import objects, reading_errors
 from baserate.reading.threads import ahead
 
 # Polars maps a Parquet file into memory, and lets go of the pages only when a query ends.
@@ -151,4 +151,4 @@ def _series(array: Array, kind: DataType) -> pl.Series:
         return pl.Series(array.cast(DataType.string())).cast(pl.Float64)
     if DataType.is_interval(kind):
         return pl.Series(array.cast(DataType.string()))
-    return pl.Series([None], dtype=pl.Object).new_from_index(0, len(array))
+    return objects(len(array))

@@ -36,8 +36,9 @@ class BlockedReader:
                 by_value = np.bincount(found.codes, cases)[found.used]
                 for value, total in zip(values, by_value.tolist(), strict=True):
                     totals[value] += int(total)
-        blocked = [int(value in self._blocked) for value in values]
-        return found.spread(blocked, np.int8).view(np.bool_) if self._blocked else None
+        if not self._blocked:
+            return None
+        return found.spread(lambda value: canonical(value) in self._blocked, np.bool_)
 
     def __iadd__(self, later: Self) -> Self:
         self._rows.update(later._rows)

@@ -16,7 +16,7 @@ from baserate.reading.blocked import BlockedReader
 from baserate.reading.currencies import CurrencyReader, currency_heading, currency_in_name
 from baserate.reading.dates import DateReader
 from baserate.reading.ids import Padding, entity_keys, id_keys
-from baserate.reading.labels import LabelReader, Meaning
+from baserate.reading.labels import LabelReader
 from baserate.reading.numbers import NumberReader
 from baserate.reading.positives import IdJoin
 from baserate.reading.rules import RuleReader, rule_columns
@@ -77,12 +77,13 @@ class Cleaner:
         self.join = join
         self.padding = Padding(source.id, drop_zeros) if source.id else None
         self._float32 = float32
-        meaning = Meaning(("data", "positive"), source.positive, source.negative)
-        self.label = LabelReader(source.label, meaning) if source.label else None
+        self.label = (
+            LabelReader(source.label, ("data", "positive"), source.positive, source.negative)
+            if source.label
+            else None
+        )
         self.flags = [
-            LabelReader(
-                d.flag, Meaning(("detectors", i, "flagged"), d.flagged, (), d.indeterminate)
-            )
+            LabelReader(d.flag, ("detectors", i, "flagged"), d.flagged, (), d.indeterminate)
             if d.flag
             else None
             for i, d in enumerate(detectors)

@@ -1,6 +1,6 @@
 """Which currency amounts are in: by a column, by their signs, or by their column's name."""
 
-import re
+from baserate.core.stats.arrays import Floats
 from collections.abc import Sequence
 from typing import Self
 
@@ -10,18 +10,17 @@ from numpy.typing import NDArray
 
 from baserate.core.inputs import Exchange
 from baserate.reading.distinct import MAX_DISTINCT, Distinct, distinct
+from baserate.reading.header import words_of
 from baserate.reading.missing import MISSING_QUANTITY
 from baserate.reading.table import Chunk
+from baserate.values.numbers import CURRENCY_SIGNS
 from baserate.values.spelling import fold
 
 # The currencies that each sign may stand for.
-_SIGNS = {
-    "$": "USD CAD AUD NZD HKD SGD MXN ARS CLP COP TWD BRL", "US$": "USD", "C$": "CAD",
-    "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD",
-    "MX$": "MXN", "R$": "BRL", "NT$": "TWD", "€": "EUR", "EURO": "EUR", "£": "GBP EGP",
-    "¥": "JPY CNY", "JP¥": "JPY", "CN¥": "CNY", "RMB": "CNY", "₹": "INR", "₩": "KRW", "₽": "RUB",
-    "₺": "TRY", "₪": "ILS", "₫": "VND", "₴": "UAH", "₦": "NGN", "฿": "THB", "₱": "PHP",
-    "KR": "SEK NOK DKK ISK", "FR": "CHF", "ZŁ": "PLN", "KČ": "CZK", "FT": "HUF",
+_SIGNS = CURRENCY_SIGNS | {
+    "$": "USD CAD AUD NZD HKD SGD MXN ARS CLP COP TWD BRL", "C$": "CAD", "EURO": "EUR",
+    "£": "GBP EGP", "¥": "JPY CNY", "JP¥": "JPY", "RMB": "CNY", "KR": "SEK NOK DKK ISK",
+    "FR": "CHF",
 }  # fmt: skip
 _CODES = {*" ".join(_SIGNS.values()).split(), "RON", "IDR", "MYR", "AED", "ZAR", "KES", "BGN"}
 _HEADINGS = {"currency", "ccy", "curr", "währung", "waehrung", "devise", "moneda", "moeda",
@@ -39,29 +38,25 @@ def is_known(mark: str) -> bool:
 
 def currency_in_name(name: str) -> str | None:
     """EUR for amount_eur, and € for "Amount (€)"."""
-    signs = [letter for letter in name if letter in _SIGNS]
-    words = [word.upper() for word in _words(name) if word.upper() in {*_CODES, "EURO"}]
+    signs = [letter for letter in fold(name) if letter in _SIGNS]
+    words = [word.upper() for word in words_of(name) if word.upper() in {*_CODES, "EURO"}]
     return next(iter([*words, *signs]), None)
 
 
 def currency_heading(amount: str, header: Sequence[str]) -> str | None:
     """The column that gives the currency of this one: billing_currency for billing_amount."""
-    own = set(_words(amount))
+    own = set(words_of(amount))
 
     def distance(heading: str) -> int:
-        return len((set(_words(heading)) - _HEADINGS - {"code", "iso"}) ^ (own - _NOT_HEADINGS))
+        return len((set(words_of(heading)) - _HEADINGS - {"code", "iso"}) ^ (own - _NOT_HEADINGS))
 
     def is_currency(words: set[str]) -> bool:
         # Short for current as often as for currency.
         vague = "curr" in words and words - own - {"curr", "code"}
         return bool(words & _HEADINGS and not words & _NOT_HEADINGS - own and not vague)
 
-    found = [h for h in header if fold(h) != fold(amount) and is_currency(set(_words(h)))]
+    found = [h for h in header if fold(h) != fold(amount) and is_currency(set(words_of(h)))]
     return min(found, key=distance, default=None)
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
 class CurrencyReader:
@@ -94,18 +89,16 @@ class CurrencyReader:
             return amounts
         if found is None:
             return np.full(len(amounts), np.nan)
-        rates = np.array([self.rate(_mark(value)) or np.nan for value in found.values])
-        rate: NDArray[np.float64] = rates.take(found.spread(list(range(len(rates))), np.intp))
-        return amounts * rate
+        rates: Floats = found.spread(lambda value: self.rate(_mark(value)) or np.nan, np.float64)
+        return amounts * rates
 
     @staticmethod
     def _note(column: pl.Series | None, chunk: Chunk, places: dict[str, str]) -> Distinct | None:
         if column is None or len(places) > MAX_DISTINCT:
             return None
         found = distinct(column)
-        marks = [_mark(value) for value in found.values]
-        for row, index in found.in_order([i for i, m in enumerate(marks) if m and m not in places]):
-            places.setdefault(marks[index], chunk.place(row))
+        for row, value in found.first_rows(lambda v: _mark(v) and _mark(v) not in places):
+            places.setdefault(_mark(value), chunk.place(row))
         return found
 
 

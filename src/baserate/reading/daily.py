@@ -2,7 +2,6 @@
 
 from collections import Counter
 from datetime import date
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +13,11 @@ Days = NDArray[np.int64]
 
 FEW_STRAYS = 0.01  # of the cases
 _FAR_DAYS, _FAR_SPACINGS, _AGES = 60, 20, 10 * 365
-_NEARBY, _HANDFUL = 20, 3  # days with cases
+_NEARBY, _MOST_PLACEHOLDERS = 20, 3  # days with cases
 
 
-class Daily:
-    def __init__(self) -> None:
-        self._cases: Counter[int] = Counter()
+class Daily(Counter[int]):
+    """Cases by the number of their day."""
 
     def add(self, days: NDArray[np.int32], count: Floats | None = None) -> None:
         if not len(days):
@@ -31,26 +29,15 @@ class Daily:
             return
         cases = np.bincount(days - first, count)
         filled = np.flatnonzero(cases)
-        self._cases.update(
-            dict(zip((filled + first).tolist(), cases[filled].tolist(), strict=True))
-        )
-
-    def __iadd__(self, other: Self) -> Self:
-        self._cases.update(other._cases)
-        return self
+        self.update(dict(zip((filled + first).tolist(), cases[filled].tolist(), strict=True)))
 
     @property
     def days(self) -> Days:
         """Those with any case, in order."""
-        return np.array(sorted(self._cases), np.int64)
-
-    def without(self, days: Days) -> "Daily":
-        rest = Daily()
-        rest._cases = self._cases - Counter({day: self._cases[day] for day in days.tolist()})
-        return rest
+        return np.array(sorted(self), np.int64)
 
     def on(self, days: Days) -> Floats:
-        return np.array([self._cases[day] for day in days.tolist()], np.float64)
+        return np.array([self[day] for day in days.tolist()], np.float64)
 
 
 def strays(days: Days, cases: Floats, today: date | None) -> NDArray[np.bool_]:
@@ -72,7 +59,7 @@ def _far_below(days: Days, cases: Floats) -> int:
         usual = beyond.mean() if len(beyond) else 0.0
         if gaps[at] < _FAR_SPACINGS * usual:
             continue
-        placeholder = gaps[at] > (_AGES if len(beyond) else 3 * _AGES) and at < _HANDFUL
+        placeholder = gaps[at] > (_AGES if len(beyond) else 3 * _AGES) and at < _MOST_PLACEHOLDERS
         outnumbered = below[at] < total / 2 or len(beyond) > at
         slip = len(beyond) >= _NEARBY / 2 and below[at] <= max(FEW_STRAYS * total, 1)
         if slip or (placeholder and outnumbered):

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import date
 from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from baserate.core.evidence.batch import NO_DAY
+from baserate.core.evidence.batch import NO_DAY, day_number
 from baserate.errors import refusal
 from baserate.reading.distinct import Distinct, distinct
 from baserate.reading.missing import MISSING_QUANTITY
@@ -25,7 +24,6 @@ _YEAR_UNCLEAR = (
     "or if the year is last set data.date_order."
 )
 _FIRST_DAY, _LAST_DAY = -719_162, 2_932_896  # the years 1 to 9999
-_EPOCH = date(1970, 1, 1)
 _EXCEL_EPOCH = 25_569
 # The spans keep the kinds of number apart, and turn away counters and elapsed seconds.
 _EXCEL_SPAN = (18_264, 73_051)  # 1950 to 2099
@@ -54,18 +52,16 @@ class DateReader:
             days = column.dt.date().to_physical().fill_null(NO_DAY).to_numpy()
             in_range = (days <= _LAST_DAY) & ((days >= _FIRST_DAY) | (days == NO_DAY))
             if not in_range.all():
-                physical = {self._name: column.to_physical()}
-                shown = replace(chunk, columns=physical)
+                shown = replace(chunk, columns={self._name: column.to_physical()})
                 shown.require(self._name, in_range, _NOT_A_DATE)
             return days
         numbers, found = _split(column)
         if found is None:
             days = np.full(len(column), NO_DAY, np.int32)
         else:
-            new = [index for index, value in enumerate(found.values) if value not in self._days]
-            for row, index in found.in_order(new):
-                self._days[found.values[index]] = self._day(found.values[index], chunk, row)
-            days = found.spread([self._days[value] for value in found.values], np.int32)
+            for row, text in found.first_rows(lambda text: text not in self._days):
+                self._days[text] = self._day(text, chunk, row)
+            days = found.spread(self._days.get, np.int32)
         if numbers is not None:
             absent = np.isnan(numbers) | (numbers == 0)
             if self._holds_periods is None and not absent.all():
@@ -81,10 +77,8 @@ class DateReader:
             message = f"time: {self._reason}, but {later._reason}. Write the whole column one way."
             raise refusal(message, "data", "time")
         if {self._holds_periods, later._holds_periods} >= {True, False}:
-            message = (
-                f"time: column {quoted(self._name)} holds both days and whole months or years."
-            )
-            raise refusal(f"{message} Write it all one way.", "data", "time")
+            message = f"column {quoted(self._name)} holds both days and whole months or years."
+            raise refusal(f"time: {message} Write it all one way.", "data", "time")
         if self._order is None:
             self._order, self._reason = later._order, later._reason
         if self._holds_periods is None:
@@ -102,11 +96,11 @@ class DateReader:
         if self._holds_periods is None:
             self._holds_periods = start is not None
         if self._holds_periods and start:
-            return (start - _EPOCH).days
+            return day_number(start)
         if self._holds_periods or not days:
             raise chunk.bad_cell(self._name, row, self._complaint)
         if days.get("dmy") == days.get("mdy"):
-            return (days["dmy"] - _EPOCH).days
+            return day_number(days["dmy"])
         if self._order is None and not self._settle(chunk):
             # Stops at the first chunk that tells.
             any(self._settle(ahead) for ahead in self._from_top())
@@ -124,7 +118,7 @@ class DateReader:
                 f"which has {_WORDS[next(iter(days))]}, but {self._reason}. "
                 "Write the whole column one way, and name that way in data.date_order.",
             )
-        return (days[self._order] - _EPOCH).days
+        return day_number(days[self._order])
 
     def _settle(self, chunk: Chunk) -> bool:
         """Take the order from the first date that can be read in only one."""
@@ -132,15 +126,12 @@ class DateReader:
         found = None if column.dtype.is_temporal() else _split(column)[1]
         if found is None:
             return False
-        for row, index in found.in_order(list(range(len(found.values)))):
-            if len(days := readings(found.values[index])) == 1:
-                if may_start_with_year(found.values):
-                    raise chunk.bad_cell(self._name, row, _YEAR_UNCLEAR)
-                (self._order,) = days
-                self._reason = (
-                    f"{quoted(found.values[index])} at {chunk.place(row)} has {_WORDS[self._order]}"
-                )
-                return True
+        for row, text in found.first_rows(lambda text: len(readings(text)) == 1):
+            if may_start_with_year(found.values):
+                raise chunk.bad_cell(self._name, row, _YEAR_UNCLEAR)
+            (self._order,) = readings(text)
+            self._reason = f"{quoted(text)} at {chunk.place(row)} has {_WORDS[self._order]}"
+            return True
         return False
 
 
@@ -157,7 +148,7 @@ def days_of_numbers(numbers: NDArray[np.floating]) -> NDArray[np.int32]:
     packed = ~np.isnan(stamps)
     values, codes = np.unique(stamps[packed].astype(np.int64) // 10**6, return_inverse=True)
     meanings = [readings(str(value)).get("dmy") for value in values.tolist()]
-    days[packed] = np.array([(day - _EPOCH).days if day else NO_DAY for day in meanings])[codes]
+    days[packed] = np.array([day_number(day) if day else NO_DAY for day in meanings])[codes]
     return days
 
 
@@ -179,7 +170,12 @@ def periods_of_numbers(numbers: NDArray[np.floating]) -> NDArray[np.int32]:
     starts = [
         start_of_period(f"{value:.0f}") if value % 1 == 0 else None for value in values.tolist()
     ]
-    return np.array([(day - _EPOCH).days if day else NO_DAY for day in starts], np.int32)[codes]
+    return np.array([day_number(day) if day else NO_DAY for day in starts], np.int32)[codes]
+
+
+def numbers_among(dates: pl.Series) -> pl.Series:
+    """Null for other text. An Excel serial may have a decimal comma."""
+    return dates.str.replace(r"^(\d{5}),", "${1}.").cast(pl.Float64, strict=False)
 
 
 def _split(column: pl.Series) -> tuple[NDArray[np.float64] | None, Distinct | None]:
@@ -192,10 +188,9 @@ def _split(column: pl.Series) -> tuple[NDArray[np.float64] | None, Distinct | No
     if _PADDED_DATE.fullmatch((column[0] or "")[:11]):
         found = distinct(column if column.dtype == pl.Categorical else column.str.head(11))
         if all(_PADDED_DATE.fullmatch(value) or value in ("NA", "NULL") for value in found.values):
-            values = [value.rstrip("T") for value in found.values]
-            return None, Distinct(values, found.counts, found.used, found.codes)
+            return None, replace(found, values=[value.rstrip("T") for value in found.values])
     text = column.cast(pl.String).str.strip_chars()
-    numbers = text.str.replace(r"^(\d{5}),", "${1}.").cast(pl.Float64, strict=False)
+    numbers = numbers_among(text)
     if (numbers < 3000).any():  # 03.2026 is a month
         numbers = numbers.set(((numbers < 3000) & (numbers % 1 > 0)).fill_null(False), None)
     words = text.set(numbers.is_not_null(), None).str.replace(TIME_OF_DAY, "${1}")

@@ -9,23 +9,14 @@ import numpy as np
 import polars as pl
 
 from baserate.errors import BaserateError, refusal
-from baserate.reading.header import TOTAL, expanded, locate, refuse_headless
+from baserate.reading.header import TOTAL, locate, refuse_headless
 from baserate.reading.layout import Layout, read_layout
 from baserate.reading.numbers import first_mark
-from baserate.reading.records import (
-    QUOTE,
-    Records,
-    count_byte,
-    quotes_look_plain,
-    split_records,
-)
-from baserate.reading.table import Chunk, Request, Table, Wanted, reading_errors
-from baserate.reading.text import LF, text_blocks, wrong_encoding
+from baserate.reading.records import QUOTE, Records, count_byte, quotes_look_plain, split_records
+from baserate.reading.table import EMPTY, Chunk, Request, Table, Wanted, categorical, reading_errors
+from baserate.reading.text import BLOCK_BYTES, LF, MAX_ROW_BYTES, text_blocks, wrong_encoding
 from baserate.values.numbers import Mark
 from baserate.values.spelling import quoted
-
-BLOCK_BYTES = 8 << 20
-MAX_ROW_BYTES = 16 << 20
 
 _SPREADSHEET_ROWS = 1 << 20
 _ASCII_TOTAL = r"(?i-u)(?:tota|sum|somm|gesamt|ergebnis|razem|toplam)[aelmst]{0,3}\b"
@@ -34,17 +25,15 @@ _ASCII_TOTAL = r"(?i-u)(?:tota|sum|somm|gesamt|ergebnis|razem|toplam)[aelmst]{0,
 def open_delimited(
     path: Path, origin: str, request: Request, encoding: str | None, decimal: Mark | None
 ) -> Table:
-    wanted = request.wanted
-    layout = read_layout(path, origin, encoding, wanted)
+    layout = read_layout(path, origin, encoding, request.wanted)
     if layout is None:
-        return Table(lambda: iter(()))
+        return EMPTY
     refuse_headless(layout.header, layout.sample, f"{origin}:{layout.header_row}")
-    wanted = expanded(layout.header, wanted, origin)
-    positions = locate(layout.header, wanted, origin)
+    found = locate(layout.header, request.wanted, origin)
+    positions = {column.name: position for column, position in found.items()}
     marks: dict[str, Mark] = {}
     types: dict[int, pl.DataType] = {}
-    for column in (column for column in wanted if column.name in positions):
-        position = positions[column.name]
+    for column, position in found.items():
         cells = [row[position] for row in layout.sample if position < len(row)]
         if column.kind == "number" and (mark := decimal or first_mark(cells)):
             marks[column.name] = mark
@@ -63,9 +52,9 @@ def _quickest_type(column: Wanted, cells: list[str], mark: Mark | None) -> pl.Da
     """A type that Polars either parses exactly as we would parse the text, or fails on."""
     if column.kind == "category":
         is_binary = column.key[-1] in ("label", "flag", "rules") and set(cells) <= {"0", "1", ""}
-        return pl.Int8() if is_binary else pl.Categorical(pl.Categories.random())
+        return pl.Int8() if is_binary else categorical()
     if column.kind == "date" and all(len(cell) <= 10 and not cell.isdigit() for cell in cells):
-        return pl.Categorical(pl.Categories.random())
+        return categorical()
     return pl.Float64() if column.kind == "number" and mark == "point" else pl.String()
 
 

@@ -1,12 +1,17 @@
 """A column as its few distinct values, so that text is examined once and not once a row."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from baserate.reading.table import categorical
+
 MAX_DISTINCT = 10_000
+_NO_CODE = pl.Series([None], dtype=pl.UInt32)
 
 
 @dataclass(frozen=True)
@@ -18,19 +23,20 @@ class Distinct:
     used: NDArray[np.intp]
     codes: NDArray[np.intp]
 
-    def spread(self, meanings: list[int], dtype: type[np.integer]) -> np.ndarray:
-        """Each row's meaning, given one for each value."""
+    def spread(self, meaning: Callable[[str], object], dtype: type[np.generic]) -> NDArray[Any]:
+        """The meaning of each row's value."""
         lookup = np.zeros(self.used[-1] + 1, dtype)
-        lookup[self.used] = meanings
+        lookup[self.used] = [meaning(value) for value in self.values]
         return lookup.take(self.codes)
 
-    def in_order(self, positions: list[int]) -> list[tuple[int, int]]:
-        """These values' first rows and positions, from the top of the column down."""
-        if not positions:
+    def first_rows(self, is_sought: Callable[[str], object]) -> list[tuple[int, str]]:
+        """The sought values, each with its first row, from the top of the column down."""
+        sought = [at for at, value in enumerate(self.values) if is_sought(value)]
+        if not sought:
             return []
         first = np.full(self.used[-1] + 1, len(self.codes))
         np.minimum.at(first, self.codes, np.arange(len(self.codes)))
-        return sorted(zip(first[self.used[positions]].tolist(), positions, strict=True))
+        return sorted((int(first[self.used[at]]), self.values[at]) for at in sought)
 
 
 def distinct(column: pl.Series) -> Distinct:
@@ -41,11 +47,8 @@ def distinct(column: pl.Series) -> Distinct:
         codes = unique.search_sorted(column).zip_with(column.is_not_null(), _NO_CODE)
         return _counted(codes, as_text(unique))
     if not isinstance(column.dtype, pl.Categorical | pl.Enum):
-        column = column.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
+        column = column.cast(pl.String).cast(categorical())
     return _counted(column.to_physical(), column.dtype)
-
-
-_NO_CODE = pl.Series([None], dtype=pl.UInt32)
 
 
 def _counted(physical: pl.Series, names: pl.Series | pl.DataType) -> Distinct:

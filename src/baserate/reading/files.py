@@ -1,7 +1,7 @@
 """From a file to the reader for its format."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,10 +18,10 @@ from baserate.reading.header import named
 from baserate.reading.json_lines import open_json_lines
 from baserate.reading.lakes import Partition
 from baserate.reading.packing import HEAD_BYTES, Format, format_of, unpacked
-from baserate.reading.table import Chunk, Request, Table, Wanted
+from baserate.reading.table import Chunk, Request, Table, Wanted, categorical
 from baserate.reading.workbook import open_workbook
 
-MAX_UNPACKED_BYTES = 256 << 20  # for the formats that cannot be read as a stream
+MAX_CONTENT_BYTES = 256 << 20  # for the formats that cannot be read as a stream
 
 _TYPED = ("parquet", "feather", "arrow stream")
 
@@ -40,19 +40,16 @@ class File:
         if not self.is_packed:
             return self.path
         with unpacked(self.path, self.origin) as (stream, _):
-            whole = stream.read(MAX_UNPACKED_BYTES + 1)
-        if len(whole) > MAX_UNPACKED_BYTES:
-            limit = MAX_UNPACKED_BYTES >> 20
+            whole = stream.read(MAX_CONTENT_BYTES + 1)
+        if len(whole) > MAX_CONTENT_BYTES:
+            limit = MAX_CONTENT_BYTES >> 20
             message = f"unpacks to more than the limit of {limit} MiB. Unpack it first."
             raise refusal(message, place=self.origin)
         return whole
 
     def digest(self) -> bytes:
-        whole = hashlib.sha256()
         with unpacked(self.path, self.origin) as (stream, _):
-            while block := stream.read(1 << 20):
-                whole.update(block)
-        return whole.digest()
+            return hashlib.file_digest(stream, "sha256").digest()
 
 
 def find_files(folder: Path, typed: str, key: Key) -> list[File]:
@@ -77,7 +74,7 @@ def open_file(file: File, request: Request, source: DataSource) -> Table:
 
     def completed(chunk: Chunk) -> Chunk:
         def column(key: str) -> pl.Series:
-            value = pl.Series(key, [file.partition[key]], pl.Categorical(pl.Categories.random()))
+            value = pl.Series(key, [file.partition[key]], categorical())
             return value.new_from_index(0, len(chunk.rows))
 
         columns = {name: column(key) for name, key in given.items()} | dict(chunk.columns)
@@ -85,10 +82,7 @@ def open_file(file: File, request: Request, source: DataSource) -> Table:
         folders = [column(key) for key in keys if held and not named(held, key)]
         return replace(chunk, columns=columns, cells=(*chunk.cells, *folders))
 
-    def chunks() -> Iterator[Chunk]:
-        return (completed(chunk) for chunk in table.chunks())
-
-    return replace(table, chunks=chunks) if keys else table
+    return replace(table, chunks=lambda: map(completed, table.chunks())) if keys else table
 
 
 def _heading(column: Wanted, header: Sequence[str]) -> str | None:

@@ -40,16 +40,15 @@ def open_frame(frame: Frame, request: Request) -> Table:
         with reading_errors(frame.origin):
             for run in frame.fetch(fetched) if frame.header else ():
                 columns = dict(zip(fetched, map(_plain, run), strict=True))
-                for wanted in request.wanted:
-                    if wanted.name in positions:
-                        _check_type(columns[positions[wanted.name]], wanted, frame.origin)
+                for wanted, at in positions.items():
+                    _check_type(columns[at], wanted, frame.origin)
                 for start in range(0, len(run[0]), request.size):
                     part = {at: column.slice(start, request.size) for at, column in columns.items()}
                     rows = range(read + 1, read + 1 + len(part[fetched[0]]))
                     read += len(rows)
                     yield Chunk(
                         frame.origin,
-                        {name: part[at] for name, at in positions.items()},
+                        {wanted.name: part[at] for wanted, at in positions.items()},
                         rows,
                         read / frame.height if frame.height else None,
                         [part[at].alias(frame.header[at]) for at in every if _is_flat(part[at])],

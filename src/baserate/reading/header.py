@@ -20,8 +20,8 @@ TOTAL = (
 
 
 def names_held(row: Sequence[str], wanted: Sequence[Wanted]) -> int:
-    cells = set(map(_words, row))
-    return sum(_words(column.name) in cells for column in required(wanted))
+    cells = set(map(_spaced, row))
+    return sum(_spaced(column.name) in cells for column in required(wanted))
 
 
 def required(wanted: Sequence[Wanted]) -> list[Wanted]:
@@ -45,20 +45,20 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[Wanted]) -> int:
     return next((index for index, cells in enumerate(filled) if cells >= enough), 0)
 
 
-def locate(header: Sequence[str], wanted: Sequence[Wanted], origin: str) -> dict[str, int]:
-    """Each wanted name's position, or every missing and doubled name at once.
+def locate(header: Sequence[str], wanted: Sequence[Wanted], origin: str) -> dict[Wanted, int]:
+    """Each wanted column's position, or every missing and doubled name at once.
 
     An optional column that is not there is left out.
     """
     present = [cell.strip() for cell in header if cell.strip()]
     positions, problems = {}, []
-    for column in expanded(header, wanted, origin):
+    for column in _expanded(header, wanted, origin):
         name = column.find(header) if column.find else column.name
         if name is None:
             continue
         found = named(header, name)
         if len(found) == 1:
-            positions[column.name] = found[0]
+            positions[column] = found[0]
             continue
         if found:
             message = (
@@ -78,7 +78,7 @@ def locate(header: Sequence[str], wanted: Sequence[Wanted], origin: str) -> dict
     return positions
 
 
-def expanded(header: Sequence[str], wanted: Sequence[Wanted], origin: str) -> list[Wanted]:
+def _expanded(header: Sequence[str], wanted: Sequence[Wanted], origin: str) -> list[Wanted]:
     """With each pattern replaced by the columns that it matches and that have no other role."""
     columns = [column for column in wanted if not column.many]
     others = (column.name for column in columns if column.key[-1] != "rules")
@@ -110,7 +110,7 @@ def is_pattern(name: str) -> bool:
 def matching(names: Sequence[str], pattern: str) -> list[str]:
     """Capitals count if any name has them as typed, so that R* leaves out "region"."""
     pattern = pattern.replace("[", "[[]")
-    for form in (str.strip, fold, _words):
+    for form in (str.strip, fold, _spaced):
         if found := [name for name in names if fnmatchcase(form(name), form(pattern))]:
             return found
     return []
@@ -118,14 +118,19 @@ def matching(names: Sequence[str], pattern: str) -> list[str]:
 
 def named(header: Sequence[str], name: str) -> list[int]:
     """The positions of the cells that spell the name most nearly."""
-    for form in (str, fold, _words):
+    for form in (str, fold, _spaced):
         sought = form(name)
         if found := [index for index, cell in enumerate(header) if form(cell) == sought]:
             return found
     return []
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> list[str]:
+    """Of a column's name, whether written card_id, cardId or Card ID."""
+    return re.findall(r"[^\W_]+", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def _spaced(name: str) -> str:
     """Reporting tools head the column payment_id as Payment Id."""
     return fold(name).replace("_", " ")
 

@@ -11,13 +11,10 @@ import numpy as np
 import polars as pl
 
 from baserate.errors import BaserateError, refusal
-from baserate.reading.delimited import MAX_ROW_BYTES
 from baserate.reading.header import locate, named, required
 from baserate.reading.table import Chunk, Request, Table
-from baserate.reading.text import text_blocks, wrong_encoding
+from baserate.reading.text import BLOCK_BYTES, MAX_ROW_BYTES, text_blocks, wrong_encoding
 from baserate.values.numbers import Mark
-
-BLOCK_BYTES = 8 << 20
 
 _HEAD_LINES = 1_000
 _DEEPEST = 20
@@ -26,26 +23,23 @@ _Block = tuple[bytes, int, float]  # whole lines, the first one's number, and th
 
 
 def open_json_lines(path: Path, origin: str, request: Request, encoding: str | None) -> Table:
-    def blocks() -> Iterator[_Block]:
-        return _whole_lines(path, origin, encoding)
-
-    examples = _fields(blocks(), origin, request)
+    examples = _fields(_whole_lines(path, origin, encoding), origin, request)
     header = list(dict.fromkeys(".".join(field) for field in examples))
-    positions = locate(header, request.wanted, origin)
-    headings = header if request.every_column else [header[at] for at in positions.values()]
+    found = {c.name: header[at] for c, at in locate(header, request.wanted, origin).items()}
+    headings = header if request.every_column else list(found.values())
     # "a.b" and {"a": {"b"}} are one column.
     fields = {name: [f for f in examples if ".".join(f) == name] for name in headings or header[:1]}
     marks: dict[str, Mark] = {
         name: "point"
-        for name, at in positions.items()
-        if any(isinstance(examples[field], float) for field in fields[header[at]])
+        for name, heading in found.items()
+        if any(isinstance(examples[field], float) for field in fields[heading])
     }
 
     def chunks() -> Iterator[Chunk]:
-        for lines, first, done in blocks():
+        for lines, first, done in _whole_lines(path, origin, encoding):
             columns, rows = _parse(lines, first, fields, origin)
             if len(rows):
-                chosen = {name: columns[header[at]] for name, at in positions.items()}
+                chosen = {name: columns[heading] for name, heading in found.items()}
                 cells = [column.alias(name) for name, column in columns.items()]
                 yield Chunk(origin, chosen, rows, done, cells if request.every_column else ())
 
@@ -134,7 +128,7 @@ def _parse(
         if frame.height == lines.count(b"\n") + 1:
             columns = {name: _first_given(frame, each) for name, each in fields.items()}
             return columns, range(first, first + frame.height)
-    except (pl.exceptions.PolarsError, _Clash):
+    except pl.exceptions.PolarsError:
         pass
     # Python's parser is slower, but takes the NaN that Python writes, and knows the line at fault.
     records = {row: dict(_flattened(r, ())) for row, r in _records(lines, first, origin)}
@@ -151,16 +145,12 @@ def _parse(
     return columns, np.fromiter(records, np.intp)
 
 
-class _Clash(Exception):
-    """A field is a value on some lines and an object on others."""
-
-
 def _schema(paths: Sequence[_Path]) -> dict[str, pl.DataType]:
     schema: dict[str, pl.DataType] = {}
     for name in dict.fromkeys(path[0] for path in paths):
         below = [path[1:] for path in paths if path[0] == name]
         if any(below) and not all(below):
-            raise _Clash
+            raise pl.exceptions.SchemaError("a value on some lines is an object on others")
         schema[name] = pl.Struct(_schema(below)) if any(below) else pl.String()
     return schema
 

@@ -1,6 +1,7 @@
 """Labels and flags: from a column's values to YES, NO and BLANK, guessing nothing."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -36,16 +37,6 @@ def explain_themselves(values: set[str]) -> bool:
     return values <= {"0", "1"} or values <= {"-1", "1"}
 
 
-@dataclass(frozen=True)
-class Meaning:
-    """What the scenario says of a column. `key` is that of `positive` or `flagged`."""
-
-    key: Key
-    yes: tuple[str, ...]
-    no: tuple[str, ...] = ()
-    indeterminate: tuple[str, ...] = ()
-
-
 @dataclass
 class Value:
     """One value of a column, as first spelt. Those that are followed also count their cases."""
@@ -63,20 +54,30 @@ class Value:
 
 
 class LabelReader:
-    """Reads one column through all files; `finish` then judges the values that occurred."""
+    """Reads one column through all files; `finish` then judges the values that occurred.
 
-    def __init__(self, name: str, meaning: Meaning) -> None:
-        self._name = name
-        self._meaning = meaning
-        self._is_flag = meaning.key[-1] == "flagged"
-        self._stated = {canonical(value): NO for value in meaning.no}
-        for value in meaning.yes:
+    `key` is that of `positive` or `flagged`, and the values are as the scenario types them.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        key: Key,
+        yes: Sequence[str],
+        no: Sequence[str] = (),
+        indeterminate: Sequence[str] = (),
+    ) -> None:
+        self._name, self._key = name, key
+        self._yes, self._no, self._indeterminate = yes, no, indeterminate
+        self._is_flag = key[-1] == "flagged"
+        self._stated = {canonical(value): NO for value in no}
+        for value in yes:
             if self._stated.setdefault(canonical(value), YES) == NO:
                 message = f"{quoted(value)} is both positive and negative. Keep it in one of them."
-                raise refusal(message, *meaning.key)
-        if meaning.no and not meaning.yes:
+                raise refusal(message, *key)
+        if no and not yes:
             raise refusal("negative needs positive beside it. Name both.", "data", "negative")
-        self._unclear = {canonical(value) for value in meaning.indeterminate}
+        self._unclear = {canonical(value) for value in indeterminate}
         self._codes: dict[str, int] = {}
         self.values: dict[str, Value] = {}  # by canonical spelling
 
@@ -88,7 +89,7 @@ class LabelReader:
     ) -> NDArray[np.int8]:
         column = chunk.columns[self._name]
         # A column that may hold unnamed values is followed value by value, as one may turn up.
-        is_followed = bool(self._meaning.yes if self._is_flag else self._meaning.no)
+        is_followed = bool(self._yes if self._is_flag else self._no)
         if not is_followed and (bits := bits_of(column)) is not None:
             spellings = ("false", "true") if column.dtype == pl.Boolean else ("0", "1")
             firsts = (int(bits.argmin()), int(bits.argmax()))
@@ -99,18 +100,18 @@ class LabelReader:
             as_int8 = bits.view(np.int8)
             return as_int8 if codes == [NO, YES] else np.array(codes, np.int8).take(as_int8)
         found = distinct(column)
-        new = [index for index, value in enumerate(found.values) if value not in self._codes]
+        new = found.first_rows(lambda value: value not in self._codes)
         if len(self._codes) + len(new) > MAX_DISTINCT:
             raise refusal(
                 f"column {quoted(self._name)} has more than the limit of {MAX_DISTINCT:,} "
                 f"different values, such as {listing(found.values[:3])}. Is it the right column?",
                 place=chunk.origin,
             )
-        for row, index in found.in_order(new):
-            self._code(found.values[index], chunk, row)
+        for row, value in new:
+            self._code(value, chunk, row)
         if self._is_flag or is_followed:
             self._count(found, day, count)
-        return found.spread([self._codes[value] for value in found.values], np.int8)
+        return found.spread(self._codes.get, np.int8)
 
     def __iadd__(self, later: Self) -> Self:
         self._codes |= later._codes
@@ -121,7 +122,7 @@ class LabelReader:
         self, found: Distinct, day: NDArray[np.int32] | None, count: NDArray[np.float64] | None
     ) -> None:
         cases = found.counts if count is None else np.bincount(found.codes, count)[found.used]
-        dated = bool(self._meaning.yes) and len(found.values) <= _MOST_VALUES_DATED
+        dated = bool(self._yes) and len(found.values) <= _MOST_VALUES_DATED
         for spelling, code, size in zip(found.values, found.used, cases, strict=True):
             if value := self.values.get(canonical(spelling)):
                 value.cases += size
@@ -136,7 +137,7 @@ class LabelReader:
         elif value in MISSING and value not in self._stated:
             code = BLANK
         else:
-            other = BLANK if self._meaning.no else NO
+            other = BLANK if self._no else NO
             code = (self._stated or _PLAIN).get(value, other)
             self.values.setdefault(value, Value(spelling.strip(), chunk.place(row), code))
         self._codes[spelling] = code
@@ -144,16 +145,16 @@ class LabelReader:
 
     def finish(self) -> None:
         spellings = [value.spelling for value in self.values.values() if value.code == NO]
-        for value in self._meaning.indeterminate:
+        for value in self._indeterminate:
             absent = canonical(value) not in map(canonical, self._codes)
             if absent and (hint := suggestion(value, spellings, TYPO_LIKENESS)):
                 raise refusal(
                     f"indeterminate: {quoted(value)} never occurs in column "
                     f"{quoted(self._name)}.{hint}",
-                    *self._meaning.key[:-1],
+                    *self._key[:-1],
                     "indeterminate",
                 )
-        if self._meaning.yes:
+        if self._yes:
             self._check_stated()
         elif not explain_themselves(set(self.values)):
             values = list(self.values)
@@ -174,19 +175,19 @@ class LabelReader:
 
     def _check_stated(self) -> None:
         others = [value for value in self.values if value not in self._stated]
-        absent = [value for value in self._meaning.yes if canonical(value) not in self.values]
-        none_occurs = len(absent) == len(self._meaning.yes) and len(self.values) > 1
+        absent = [value for value in self._yes if canonical(value) not in self.values]
+        none_occurs = len(absent) == len(self._yes) and len(self.values) > 1
         spellings = [self.values[value].spelling for value in others]
         for value in absent:
             hint = suggestion(value, spellings, 0.6 if none_occurs else TYPO_LIKENESS)
             # A value that `negative` lists is accounted for, so a quiet month is no typo.
             if hint or (none_occurs and others):
                 raise refusal(
-                    f"{self._meaning.key[-1]}: {quoted(value)} never occurs in column "
+                    f"{self._key[-1]}: {quoted(value)} never occurs in column "
                     f"{quoted(self._name)}.{hint} Its values are {self._spellings(self.values)}.",
-                    *self._meaning.key,
+                    *self._key,
                 )
-        if len(others) > 1 and not self._is_flag and not self._meaning.no:
+        if len(others) > 1 and not self._is_flag and not self._no:
             raise refusal(
                 f"column {quoted(self._name)} holds {self._spellings(others)} besides the positive "
                 "values. List those that mean no event in data.negative; the rest then count as "
@@ -194,7 +195,7 @@ class LabelReader:
                 place=self.values[others[1]].place,
             )
 
-    def _spellings(self, values: list[str] | dict[str, Value]) -> str:
+    def _spellings(self, values: Iterable[str]) -> str:
         return listing(sorted(self.values[value].spelling for value in values))
 
 

@@ -14,8 +14,8 @@ from baserate.reading.header import HEAD_ROWS, find_header, names_held
 from baserate.reading.table import Wanted
 from baserate.reading.text import text_blocks, wrong_encoding
 
-SEPARATORS = ",;\t|"
-HEAD_BYTES = 1 << 20
+_SEPARATORS = ",;\t|"
+_TOP_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def read_layout(
     path: Path, origin: str, encoding: str | None, wanted: Sequence[Wanted]
 ) -> Layout | None:
     """None if the file is blank."""
-    with closing(text_blocks(path, origin, encoding, HEAD_BYTES)) as blocks:
+    with closing(text_blocks(path, origin, encoding, _TOP_BYTES)) as blocks:
         head, _ = next(blocks, (b"", 1.0))
     if b"\0" in head[:4096]:
         raise wrong_encoding(origin)
@@ -39,11 +39,11 @@ def read_layout(
     if not text.strip():
         return None
     lines = list(islice(io.StringIO(text), HEAD_ROWS))
-    if len(head) >= HEAD_BYTES and len(lines) > 1:
+    if len(head) >= _TOP_BYTES and len(lines) > 1:
         lines.pop()  # it may be cut
     stated = re.match(r'"?sep=([ -~\t])"?\s*$', lines[0], re.IGNORECASE)
     joined = "".join(lines)
-    separators = stated[1] if stated else [s for s in SEPARATORS if s in joined] or ","
+    separators = stated[1] if stated else [s for s in _SEPARATORS if s in joined] or ","
     layouts = [layout for s in separators if (layout := _layout(lines, s, wanted))]
     if not layouts:
         message = "has no header row. Its first line is too long, or a quote is not closed."
@@ -69,7 +69,7 @@ def _layout(lines: list[str], separator: str, wanted: Sequence[Wanted]) -> Layou
             line_ends.append(reader.line_num)
     if not rows:
         return None
-    index = find_header(rows[:HEAD_ROWS], wanted)
+    index = find_header(rows, wanted)
     header, header_lines = rows[index], line_ends[index]
     sample = [row for row in rows[index + 1 :] if "".join(row).strip()]
     if sample and all(len(row) == len(header) + 1 for row in sample):

@@ -38,10 +38,10 @@ def read_lists(source: DataSource, today: date | None) -> Lists:
             daily = Daily()
             daily.add(entries["reported"].drop_nulls().to_numpy())
             # A report with an impossible date still makes its case positive.
-            wrong = daily.days[strays(daily.days, daily.on(daily.days), today)]
+            wrong = daily.days[strays(daily.days, daily.on(daily.days), today)].tolist()
             reported = pl.col("reported")
-            entries = entries.with_columns(pl.when(~reported.is_in(wrong.tolist())).then(reported))
-            reports.append(daily.without(wrong))
+            entries = entries.with_columns(pl.when(~reported.is_in(wrong)).then(reported))
+            reports.append(Daily({day: daily[day] for day in daily.keys() - wrong}))
         frames.append(entries)
         files += found
     earliest = pl.concat(frames).group_by("id").min().sort("id")

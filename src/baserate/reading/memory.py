@@ -6,24 +6,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 from arro3.core import ChunkedArray, Table
+from polars.exceptions import PolarsError
 
 from baserate.errors import refusal
 from baserate.reading.arrow import arrow_frame
 from baserate.reading.frames import Frame, polars_frame
-from baserate.reading.table import reading_errors
+from baserate.reading.table import categorical, objects, reading_errors
 from baserate.values.spelling import quoted
 
 IN_MEMORY = "table"
 
 _LAZY = (Iterator, ValuesView)
-_UNFIT = (
-    ImportError,
-    NotImplementedError,
-    TypeError,
-    ValueError,
-    OverflowError,
-    pl.exceptions.PolarsError,
-)
+_UNFIT = (ImportError, NotImplementedError, TypeError, ValueError, OverflowError, PolarsError)
 
 
 def memory_frame(table: Any, size: int) -> Frame:
@@ -116,7 +110,7 @@ def _from_objects(values: Sequence[Any]) -> pl.Series:
     if kinds in ({str}, {bool}, {bytes}, {np.float32}, {np.float64}):
         return pl.Series(values)
     if any(issubclass(kind, list | tuple | dict | np.ndarray) for kind in kinds):
-        return pl.Series([None], dtype=pl.Object).new_from_index(0, len(values))
+        return objects(len(values))
     if kinds == {int} and max(map(abs, filter(None, values)), default=0) < 2**63:
         return pl.Series(values, dtype=pl.Int64)
     return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
@@ -126,7 +120,7 @@ def _from_pandas(column: Any) -> pl.Series:
     if str(column.dtype) == "category":
         values = _from_pandas(column.cat.categories.to_series())
         if values.dtype == pl.String:
-            values = values.cast(pl.Categorical(pl.Categories.random()))
+            values = values.cast(categorical())
         codes = pl.Series(column.cat.codes.to_numpy()).replace(-1, None)
         return values.extend_constant(None, 1).gather(codes)
     if str(column.dtype).startswith("period"):

@@ -81,12 +81,12 @@ def may_be_table(name: str) -> bool:
 
 
 @contextmanager
-def unpacked(path: Path, origin: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+def unpacked(path: Path, origin: str) -> Iterator[tuple[io.BufferedIOBase, io.BufferedIOBase]]:
     """The file's content, and the file itself to tell how far it has been read."""
     with reading_errors(origin, *FAILURES), path.open("rb") as file, ExitStack() as stack:
         start = file.read(16)
         file.seek(0)
-        content: IO[bytes] = file
+        content: Any = file
         if start.startswith(_ZIP):
             archive = stack.enter_context(zipfile.ZipFile(file))
             if member := _only_table(archive, origin):

@@ -108,7 +108,7 @@ class RuleReader:
         for spelling in found.values:
             if spelling not in self._by_spelling:
                 self._by_spelling[spelling] = self._rule_named(spelling)
-        rule = found.spread([self._by_spelling[name] for name in found.values], np.intp)
+        rule = found.spread(self._by_spelling.get, np.intp)
         return row[rule >= 0], rule[rule >= 0]
 
     def _rule_named(self, spelling: str) -> int:
@@ -147,13 +147,11 @@ def _fired_rows(chunk: Chunk, name: str) -> Indices:
     if (bits := bits_of(column)) is not None:
         return np.flatnonzero(bits)
     found = distinct(column)
-    values = [canonical(value) for value in found.values]
-    odd = [at for at, value in enumerate(values) if value not in {"0", "1", *_NO_RULE}]
-    for row, _ in found.in_order(odd)[:1]:
+    for row, _ in found.first_rows(lambda value: canonical(value) not in {"0", "1", *_NO_RULE}):
         raise chunk.bad_cell(
             name,
             row,
             "but a rule's column holds 0/1, true/false or yes/no. If it is no rule, "
             "narrow the pattern under rules or list the columns.",
         )
-    return np.flatnonzero(found.spread([value == "1" for value in values], np.int8))
+    return np.flatnonzero(found.spread(lambda value: canonical(value) == "1", np.bool_))

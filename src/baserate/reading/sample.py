@@ -13,12 +13,12 @@ from baserate.errors import refusal
 from baserate.reading.dates import days_of_numbers, periods_of_numbers
 from baserate.reading.distinct import as_text
 from baserate.reading.files import find_files, open_file
+from baserate.reading.header import words_of
 from baserate.reading.labels import canonical, explain_themselves
 from baserate.reading.missing import MISSING
 from baserate.reading.numbers import first_mark, parse_numbers
 from baserate.reading.table import Request, reading_errors
 from baserate.values.dates import TIME_OF_DAY, readings, start_of_period
-from baserate.values.spelling import fold
 
 SAMPLE_ROWS = 100_000
 
@@ -42,7 +42,7 @@ class Column:
 
     @property
     def words(self) -> list[str]:
-        return re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name)))
+        return words_of(self.name)
 
     def is_named(self, pattern: str) -> bool:
         """A word may be numbered, as in sepsis3 or score2."""

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from baserate.errors import BaserateError, refusal
+from baserate.errors import refusal
 from baserate.reading.distinct import MAX_DISTINCT, distinct
 from baserate.reading.table import Chunk, Wanted
 from baserate.values.spelling import fold, one_line, quoted
@@ -27,7 +27,7 @@ class SegmentReader:
     def read(self, chunk: Chunk) -> NDArray[np.int32]:
         found = distinct(chunk.columns[self._column.name])
         self._meet(zip(found.values, found.counts, strict=True))
-        return found.spread([self._by_spelling[value] for value in found.values], np.int32)
+        return found.spread(self._by_spelling.get, np.int32)
 
     def _meet(self, spellings: Iterable[tuple[str, int]]) -> None:
         for spelling, rows in spellings:
@@ -35,7 +35,12 @@ class SegmentReader:
                 code = self.codes.setdefault(fold(spelling) or BLANK_SEGMENT, len(self.codes))
                 self._by_spelling[spelling] = code
                 if code >= MAX_DISTINCT or len(self._by_spelling) > _MAX_SPELLINGS:
-                    raise self._too_many()
+                    raise refusal(
+                        f"column {quoted(self._column.name)} has more than the limit of "
+                        f"{MAX_DISTINCT:,} different values. Name a coarser column. One that names "
+                        "cards or people belongs in data.entity.",
+                        *self._column.key,
+                    )
             self._rows[spelling] += rows
 
     def __iadd__(self, later: Self) -> Self:
@@ -50,11 +55,3 @@ class SegmentReader:
             shown = unicodedata.normalize("NFC", one_line(spelling))
             tallies[self._by_spelling[spelling]][shown or BLANK_SEGMENT] += rows
         return tuple(min((-rows, name) for name, rows in tally.items())[1] for tally in tallies)
-
-    def _too_many(self) -> BaserateError:
-        return refusal(
-            f"column {quoted(self._column.name)} has more than the limit of {MAX_DISTINCT:,} "
-            "different values. Name a coarser column. One that names cards or people belongs in "
-            "data.entity.",
-            *self._column.key,
-        )

@@ -80,6 +80,19 @@ class Table:
     point_is_usual: bool = True  # whether 1.234 is near one when nothing else tells
 
 
+EMPTY = Table(lambda: iter(()))
+
+
+def categorical() -> pl.Categorical:
+    """With codes of its own, which start at 0 and end with the column."""
+    return pl.Categorical(pl.Categories.random())
+
+
+def objects(rows: int) -> pl.Series:
+    """Stands for a column of values that Polars cannot hold, which is refused if it is wanted."""
+    return pl.Series([None], dtype=pl.Object).new_from_index(0, rows)
+
+
 @contextmanager
 def reading_errors(origin: str, *others: type[Exception]) -> Iterator[None]:
     """Turn a library's failure on a damaged file into a message about that file."""

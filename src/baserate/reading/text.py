@@ -2,8 +2,8 @@
 
 import codecs
 from collections.abc import Generator
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from baserate.reading.packing import unpacked
 from baserate.values.decoding import decoded
 
 LF, CR = b"\n\r"
+BLOCK_BYTES = 8 << 20
+MAX_ROW_BYTES = 16 << 20
 
 
 def text_blocks(
@@ -50,7 +52,7 @@ def wrong_encoding(place: str) -> BaserateError:
     )
 
 
-def _to_character_boundary(content: IO[bytes], block: bytes) -> bytes:
+def _to_character_boundary(content: BufferedIOBase, block: bytes) -> bytes:
     """The bytes that bring a block to an even length and an ASCII end, cutting no character."""
     extra = b""
     while len(extra) < 4096 and ((len(block) + len(extra)) % 2 or (extra or block)[-1] > 127):

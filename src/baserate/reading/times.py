@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from baserate.core.evidence.batch import MILLISECONDS_A_DAY, NO_DAY
-from baserate.reading.dates import packed_stamps
+from baserate.reading.dates import numbers_among, packed_stamps
 
 _CLOCK = (
     r"(?i)(?:(?:\s|[T:_])(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?"
@@ -28,8 +28,7 @@ def times_of_day(column: pl.Series, days: NDArray[np.int32]) -> NDArray[np.int32
         times = _of_numbers(column.cast(pl.Float64).to_numpy(), midnight)
     else:
         text = column.cast(pl.String).str.strip_chars()
-        numbers = text.str.replace(r"^(\d{5}),", "${1}.").cast(pl.Float64, strict=False)
-        times = _of_numbers(numbers.to_numpy(), midnight) + _of_text(text)
+        times = _of_numbers(numbers_among(text).to_numpy(), midnight) + _of_text(text)
     return np.where(days == NO_DAY, 0, times).astype(np.int32)
 
 
@@ -57,9 +56,8 @@ def _of_text(text: pl.Series) -> NDArray[np.float64]:
 
     hour, half = part("hour", 0), pl.col("half").str.to_lowercase()
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
-    zone = pl.col("zone").cast(pl.Float64).abs() * 60 + pl.col("zone_minute").cast(
-        pl.Float64
-    ).fill_null(0)
+    zone_hour, zone_minute = (pl.col(name).cast(pl.Float64) for name in ("zone", "zone_minute"))
+    zone = zone_hour.abs() * 60 + zone_minute.fill_null(0)
     ahead = pl.when(pl.col("zone").str.starts_with("-")).then(-zone).otherwise(zone).fill_null(0)
     seconds = (hour * 60 + part("minute", 1) - ahead) * 60 + part("second", 2)
     clock = text.str.extract_groups(_CLOCK).struct.unnest()

@@ -44,11 +44,11 @@ class Where:
             with reading_errors(chunk.origin):
                 found = distinct(chunk.columns[column])
             sought, seen = set(map(canonical, values)), self._seen[column]
-            meanings = [canonical(value) or BLANK_SEGMENT for value in found.values]
-            for meaning, value in zip(meanings, found.values, strict=True):
+            meanings = {value: canonical(value) or BLANK_SEGMENT for value in found.values}
+            for value, meaning in meanings.items():
                 if len(seen) < MAX_DISTINCT or meaning in sought:
                     seen.setdefault(meaning, value or BLANK_SEGMENT)
-            kept &= found.spread([meaning in sought for meaning in meanings], np.int8).view(bool)
+            kept &= found.spread({v: m in sought for v, m in meanings.items()}.get, np.bool_)
         return kept
 
     def __iadd__(self, later: Self) -> Self:
@@ -72,7 +72,7 @@ class Where:
                     elif readings(value):
                         hint = " To choose dates, use data.window."
                     message = (
-                        f"where: {quoted(value)} never occurs in column {quoted(column)}.{hint} "
+                        f"{quoted(value)} never occurs in column {quoted(column)}.{hint} "
                         f"Its other values are {listing(others)}."
                     )
                     problems.append(Problem(message, key=(*self._key, column)))

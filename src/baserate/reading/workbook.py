@@ -12,7 +12,6 @@ import polars as pl
 from baserate.errors import refusal
 from baserate.reading.header import (
     HEAD_ROWS,
-    expanded,
     find_header,
     locate,
     names_held,
@@ -20,7 +19,7 @@ from baserate.reading.header import (
     required,
 )
 from baserate.reading.packing import FAILURES
-from baserate.reading.table import Chunk, Request, Table, Wanted, reading_errors
+from baserate.reading.table import EMPTY, Chunk, Request, Table, Wanted, reading_errors
 from baserate.reading.workbook_cells import Cells, Merged, inspect_sheet
 from baserate.reading.workbook_size import check_size
 from baserate.values.spelling import fold, listing, quoted, suggestion
@@ -44,16 +43,15 @@ def open_workbook(
 ) -> Table:
     wanted = request.wanted
     with reading_errors(origin, *_FAILURES):
-        book = _open(content, origin)
+        check_size(content, origin)
+        # As bytes, since fastexcel goes by a path's suffix.
+        book = fastexcel.read_excel(content if isinstance(content, bytes) else content.read_bytes())
         sheets = _sheets(book, origin, wanted, sheet_name)
         if not sheets:
-            return Table(lambda: iter(()))
+            return EMPTY
         sheet = _holding(sheets, wanted, origin)
-        head = _texts(sheet.text)
-        refuse_headless(sheet.header, head, f"{origin}:{sheet.header_row}")
-        wanted = expanded(sheet.header, wanted, origin)
-        positions = locate(sheet.header, wanted, origin)
-        found = [(column, positions[column.name]) for column in wanted if column.name in positions]
+        refuse_headless(sheet.header, _texts(sheet.text), f"{origin}:{sheet.header_row}")
+        found = locate(sheet.header, wanted, origin).items()
         numeric = sorted({at for column, at in found if column.kind == "number"})
         values = dict(enumerate(sheet.text)) | _exact_numbers(book, sheet, numeric)
         hidden = inspect_sheet(content, sheet.name, sheet.header_row)
@@ -63,12 +61,12 @@ def open_workbook(
     filled = filled.fill_null(False)
     rows = sheet.header_row + 1 + np.flatnonzero(filled.to_numpy())
     if not len(rows):
-        return Table(lambda: iter(()))
+        return EMPTY
     cells = [
         _unmerged(values, at, sheet, hidden.merged).filter(filled).alias(name.strip())
         for at, name in enumerate(sheet.header)
     ]
-    chunk = Chunk(origin, {name: cells[at] for name, at in positions.items()}, rows, 1.0, cells)
+    chunk = Chunk(origin, {column.name: cells[at] for column, at in found}, rows, 1.0, cells)
     for column, _ in found:
         if column.kind == "id":
             _check_digits(chunk, column.name)
@@ -123,12 +121,6 @@ def _unmerged(
 
 def _texts(cells: pl.DataFrame) -> list[list[str]]:
     return [[cell or "" for cell in row] for row in cells.head(HEAD_ROWS).rows()]
-
-
-def _open(content: Path | bytes, origin: str) -> fastexcel.ExcelReader:
-    check_size(content, origin)
-    # As bytes, since fastexcel goes by a path's suffix.
-    return fastexcel.read_excel(content if isinstance(content, bytes) else content.read_bytes())
 
 
 def _sheets(

@@ -12,8 +12,8 @@ from baserate.reading.checks.data import Data, cases_in
 from baserate.reading.currencies import currencies_meant, currency_in_name, is_known
 from baserate.values.spelling import listing, quoted
 
-FEW = 0.05  # of the events may have a blank or negative amount
-_HANDFUL = 3
+# Of the events may have a blank or negative amount: this share, or else this number.
+_ODD_SHARE, _ODD_EVENTS = 0.05, 3
 
 
 def mixed_currencies(data: Data) -> None:
@@ -62,7 +62,7 @@ def odd_amounts(data: Data) -> None:
         return
     events, blank, negative, money, weight = data.batches.total(_amounts_of_events)
     odd = blank + negative
-    if odd and (odd > max(FEW * events, _HANDFUL) or odd >= events / 2):
+    if odd and (odd > max(_ODD_SHARE * events, _ODD_EVENTS) or odd >= events / 2):
         found = data.first(_is_odd)
         raise refusal(
             f"column {quoted(data.source.amount)} is blank for {blank:,} and negative for "

@@ -14,7 +14,8 @@ from baserate.reading.checks.data import Data
 from baserate.reading.daily import FEW_STRAYS, Days, dates_of, strays
 from baserate.values.spelling import quoted
 
-_HANDFUL = 3
+_STRAY_CASES = 3  # may be left out of any data, however small
+_FEWEST_EARLIER = 3  # periods, to compare the last one with
 _MISSED_CASES = 30  # were there room for fewer, quiet days would explain it
 _NEARBY = 20  # days with cases, on each side of a gap
 # Longer than Easter where every weekday has traffic, and elsewhere than two weeks' holiday.
@@ -34,7 +35,7 @@ def stray_dates(data: Data) -> None:
         return np.isin(batch.day, days[stray])
 
     count = round(cases[stray].sum())
-    if count > max(FEW_STRAYS * cases.sum(), _HANDFUL) or count >= cases.sum() / 2:
+    if count > max(FEW_STRAYS * cases.sum(), _STRAY_CASES) or count >= cases.sum() / 2:
         found = data.first(is_stray)
         assert found is not None and found[1].day is not None
         day, today = date_of(found[1].day[0]), data.context.today
@@ -92,7 +93,7 @@ def cut_short(data: Data) -> None:
     """A last day, or the last period of a grouped table, with far fewer cases than any before."""
     daily, unit = data.summary.daily, _unit(data)
     days = daily.days
-    if len(days) <= _HANDFUL:
+    if len(days) <= _FEWEST_EARLIER:
         return
     last, cases = date_of(days[-1]), daily.on(days[-1:])[0]
     if unit:

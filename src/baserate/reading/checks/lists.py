@@ -27,7 +27,7 @@ def list_stopped(data: Data) -> None:
     if not len(listed):
         return
     newest = day_number(data.context.as_of) if data.context.as_of else days[-1]
-    if any(len(reports.days) for reports in data.reports):
+    if any(data.reports):
         _dated_lists_stopped(data, newest)
         return
     due = days[days <= newest - (data.source.labels_mature_after or 0)]
@@ -38,7 +38,7 @@ def list_stopped(data: Data) -> None:
 
 def _dated_lists_stopped(data: Data, newest: int) -> None:
     """Also settles the day up to which the lists can be trusted to be complete."""
-    lists = [(each.days, each.on(each.days)) for each in data.reports if len(each.days)]
+    lists = [(each.days, each.on(each.days)) for each in data.reports if each]
     newest = max(newest, *(days[-1] for days, _ in lists))
     complete, stopped = [newest], []
     for days, reports in lists:
@@ -76,7 +76,7 @@ def list_starts_late(data: Data) -> None:
 
 def list_has_gap(data: Data) -> None:
     """The same in the middle, as when one month's file of chargebacks is missing."""
-    dated = [reports for reports in data.reports if len(reports.days)]
+    dated = [reports for reports in data.reports if reports]
     wait = _LONGEST_WAIT if dated else 0
     for listed in dated or [data.summary.listed]:
         for before, after in _gaps(listed, data.summary.daily):

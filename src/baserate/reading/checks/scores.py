@@ -16,7 +16,7 @@ from baserate.errors import refusal
 from baserate.reading.checks.data import Data, cases_in, unscored_in
 from baserate.values.spelling import quoted
 
-_HANDFUL = 3
+_FEWEST_EVENTS = 3
 _TIMES_AS_OFTEN = 1.25
 _DEVIANCE = 10.8  # chance exceeds it, in this direction, once in 2,000
 _ENOUGH_SCORES = 50
@@ -68,7 +68,7 @@ def _by_scoring(unlabelled: Unlabelled | None, batch: Batch) -> tuple[NDArray[np
 
 def _more_often(events: int, cases: int, other_events: int, other_cases: int) -> bool:
     """By the likelihood ratio of the two-by-two table, and by enough to matter."""
-    if events < _HANDFUL or events * other_cases <= _TIMES_AS_OFTEN * other_events * cases:
+    if events < _FEWEST_EVENTS or events * other_cases <= _TIMES_AS_OFTEN * other_events * cases:
         return False
     share = (events + other_events) / (cases + other_cases)
     cells = [

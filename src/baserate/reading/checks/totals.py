@@ -7,7 +7,7 @@ from typing import Self
 
 import polars as pl
 
-from baserate.errors import BaserateError, refusal
+from baserate.errors import refusal
 from baserate.reading.header import TOTAL, named
 from baserate.reading.labels import canonical
 from baserate.reading.table import Chunk
@@ -226,9 +226,6 @@ def _refuse_named(chunk: Chunk, text: pl.Series, is_first: bool) -> None:
         )
     )
     if found.height:
-        raise _total_at(chunk, found["row"][0], found["cell"][0])
-
-
-def _total_at(chunk: Chunk, row: int, cell: str) -> BaserateError:
-    message = f"the row {quoted(cell)} looks like a row of totals. Delete it, and any like it."
-    return refusal(message, place=chunk.place(row))
+        row, name = found.row(0)[:2]
+        message = f"the row {quoted(name)} looks like a row of totals. Delete it, and any like it."
+        raise refusal(message, place=chunk.place(row))
