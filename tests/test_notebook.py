@@ -72,6 +72,8 @@ def test_a_masked_score_is_missing():
         (lambda: baserate.from_scores(TRUTH, np.ones((8, 2)), 0.5), r"\[:, 1\]"),
         (lambda: baserate.from_scores(TRUTH, [[0.5, 0.5]] * 8, 0.5), "one number"),
         (lambda: baserate.from_scores(TRUTH, 0.5, 0.5), "array or a list"),
+        (lambda: baserate.from_scores(SCORES, TRUTH, 0.5), "y_true.*y_score.*may be swapped"),
+        (lambda: baserate.from_scores(range(50_000), ["a", "b"] * 25_000, 5), "may be swapped"),
         (lambda: baserate.from_scores([], [], 0.5), "no rows"),
         (lambda: baserate.from_scores(TRUTH, SCORES), "threshold"),
         (lambda: baserate.from_scores(TRUTH, SCORES, 0.5, baserate=0.1), "base_rate"),

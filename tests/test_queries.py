@@ -277,7 +277,8 @@ def test_where_is_said_on_page_one_and_its_typos_are_refused():
     table = CASES.rename({"country": "Sales-Region"})
     page = baserate.to_html(audit(table, where={"Sales-Region": ["DE", "AT"]}))
     assert "“Sales-Region” is “DE” or “AT”" in page
-    assert 'Did you mean "FR"' in refused(CASES, where={"country": "FRA"})
+    typo = refused(CASES, where={"country": "FRA"})
+    assert 'Did you mean "FR"' in typo and typo.count("where") == 1
     assert "together" in refused(CASES, where={"country": "DE", "id": 1})
     assert 'no column "land"' in refused(CASES, where={"land": "DE"})
     assert "{country: [DE, AT]}" in refused(CASES, where="country = 'DE'")

@@ -184,6 +184,12 @@ def test_what_cannot_be_right_is_refused_with_its_place(spark):
     assert 'no column "amount"' in refused(scenario(amount="amount"), differing)
 
 
+def test_a_total_under_any_name_is_found_across_partitions(spark):
+    rows = "('a',1,7), ('a',0,403), ('b',1,24), ('b',0,99), ('Acme',1,31), ('Acme',0,502)"
+    table = spark.sql(f"SELECT *, label score FROM VALUES {rows} t(shop, label, n)")
+    assert '"Acme"' in refused(scenario(count="n"), table.repartition(3))
+
+
 def test_a_missing_extra_gives_its_install_line(monkeypatch):
     monkeypatch.setenv("BASERATE_DATABASE_LAKE", "sc://127.0.0.1:15002")
     monkeypatch.setattr("baserate.reading.cases.find_spec", lambda name: None)

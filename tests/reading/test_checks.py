@@ -400,3 +400,20 @@ def test_clean_data_passes_untouched(tmp_path, seed):
     rules = {"score": "score", "flag": "action", "flagged": ["review", "block"]}
     checks = audit(table, data, rules, date(2027, 1, 1), period="week", **COSTS).checks
     assert checks == Checked(checks.names)
+
+
+@pytest.mark.parametrize(
+    ("detector", "word"),
+    [
+        ({"flag": "x", "flagged": ["a", "b"], "blocked": "b"}, "flag"),
+        ({**MODEL, "threshold_by": "x", "threshold": {"a": 0.7, "b": 0.5}}, "segment"),
+    ],
+)
+def test_rows_that_differ_are_told_apart_in_the_users_words(detector, word):
+    table = pl.DataFrame({"id": [1, 1], "label": 1, "score": 0.9, "x": ["a", "b"]})
+    assert f"but another {word}." in refusal(table, {"id": "id"}, detector)
+
+
+def test_a_pattern_of_rules_that_matches_a_column_of_lists_is_refused_by_name():
+    table = pl.DataFrame({"label": [1, 0], "R1": [1, 0], "R2": [[1], [0]]})
+    assert '"R2" of table holds a List' in refusal(table, None, {"rules": "R*"})

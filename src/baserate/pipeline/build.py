@@ -112,9 +112,8 @@ def audited(
         yield run_audit(scenario, None, today), None
         return
 
-    from baserate.reading.cases import read_cases
+    from baserate.reading.cases import read_below_the_line, read_cases
     from baserate.reading.checks.data import Context
-    from baserate.reading.samples import read_below_the_line
     from baserate.tally.below_the_line import check_only_alerts, tally_sample
     from baserate.tally.passes import columns_by_position, tally_cases
 

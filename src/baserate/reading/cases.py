@@ -1,7 +1,7 @@
 """Read and check the data once, and keep it as clean batches for any number of passes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,23 +9,27 @@ from typing import TYPE_CHECKING, Any, Self
 
 from baserate.core.evidence.batch import Cases
 from baserate.core.inputs import Columns, DataSource, QueryRun
-from baserate.errors import missing_extra, refusal
+from baserate.errors import BaserateError, missing_extra
 from baserate.reading.checks.data import Context, Data, Rows
 from baserate.reading.checks.run import run_checks
-from baserate.reading.cleaning import wanted_columns
+from baserate.reading.cleaning import Cleaner, wanted_columns
 from baserate.reading.databases import spark_url
 from baserate.reading.ids import ZerosLost
-from baserate.reading.lists import Lists, read_lists
 from baserate.reading.local import Progress, read_here
-from baserate.reading.positives import IdJoin, ZerosMatter
-from baserate.reading.shares import Share
-from baserate.reading.sources import Input, open_input, request_for
+from baserate.reading.positives import IdJoin, Lists, ZerosMatter, read_lists
+from baserate.reading.scan import Scan
+from baserate.reading.sources import Input, open_input
 from baserate.reading.table import Request
+from baserate.reading.where import Where
 
 BATCH_ROWS = 262_144
-MEMORY_BUDGET = (
-    256 << 20
-)  # bytes of clean rows; the rest are read again, or wait in a temporary file
+# Bytes of clean rows. The rest are read again, or wait in a temporary file.
+MEMORY_BUDGET = 256 << 20
+# What says how to read a row. A sample from below the line needs no dates or segments.
+_AS_IN_THE_SAMPLE = """
+    folder label positive negative unlabelled id duplicates entity count weight amount currency
+    encoding decimal where
+"""
 
 if TYPE_CHECKING:
     from baserate.reading.spark import OnSpark
@@ -57,24 +61,22 @@ def read_cases(
 
     `progress` is told the rows read so far and, where it is known, their share of all.
     """
-    request = request_for(source, wanted_columns(source, detectors), BATCH_ROWS)
-    if source.positives and source.id is None:
-        raise refusal("positives needs id, the column that it refers to.", "data", "positives")
+    wanted = [*wanted_columns(source, detectors), *Where(source.where).columns]
+    request = Request(wanted, BATCH_ROWS, every_column=source.count is not None)
     data = _on_spark(source, request, table) or open_input(source, request, table, MEMORY_BUDGET)
     lists = read_lists(source, context.today) if source.positives else None
 
     def attempt(exact: bool, drop_zeros: bool = False) -> OpenCases:
         join = IdJoin(lists.entries, source.id, exact) if lists and source.id else None
-        share = partial(Share, source, detectors, join, drop_zeros)
-        whole, read = (
-            read_here(data, request.size, progress, share)
-            if isinstance(data, Input)
-            else data.read(detectors, share)
-        )
+        new_cleaner = partial(Cleaner, source, detectors, join, drop_zeros)
+        if isinstance(data, Input):
+            scan, rows = read_here(source, data, request.size, progress, new_cleaner)
+        else:
+            scan, rows = data.read(detectors, new_cleaner)
         try:
-            return _checked(whole, read, data, detectors, lists, context)
+            return _checked(scan, rows, data, lists, context)
         except BaseException:
-            read.free()
+            rows.free()
             raise
 
     try:
@@ -83,6 +85,20 @@ def read_cases(
         return attempt(exact=True)
     except ZerosLost:
         return attempt(exact=False, drop_zeros=True)
+
+
+def read_below_the_line(source: DataSource, audited: Columns, context: Context) -> OpenCases:
+    """The sample of unflagged cases that goes with an export of alerts."""
+    assert source.below_the_line is not None
+    shared = {name: getattr(source, name) for name in _AS_IN_THE_SAMPLE.split()}
+    sample = DataSource(path=source.below_the_line.path, unscored="left_out", **shared)
+    scored = Columns(audited.score, audited.threshold, audited.lower_is_riskier)
+    try:
+        return read_cases(sample, [scored], context=replace(context, below_the_line=True))
+    except BaserateError as error:
+        own = ("data", "below_the_line", "path")
+        problems = (replace(p, key=own) if p.key == ("data", "path") else p for p in error.problems)
+        raise BaserateError(problems) from None
 
 
 def _on_spark(source: DataSource, request: Request, table: object | None) -> "OnSpark | None":
@@ -104,35 +120,25 @@ def _on_spark(source: DataSource, request: Request, table: object | None) -> "On
 
 
 def _checked(
-    whole: Share,
-    read: Rows,
-    data: "Input | OnSpark",
-    detectors: Sequence[Columns],
-    lists: Lists | None,
-    context: Context,
+    scan: Scan, rows: Rows, origin: "Input | OnSpark", lists: Lists | None, context: Context
 ) -> OpenCases:
-    cleaner, summary = whole.cleaner, whole.summary
-    whole.watch.finish()
-    if not summary.rows:
-        raise refusal(f"{data.name} has no rows of data.", "data", "path")
-    cleaner.finish()
+    cleaner = scan.cleaner
+    scan.finish(origin.name)
     listed, unmatched = cleaner.join.finish() if cleaner.join else (None, None)
-    reports = lists.reports if lists else ()
-    rows = Data(data.source, detectors, context, cleaner, summary, read, reports)
-    run_checks(rows)
-    rows.note(names=("totals", *rows.checked.names))
+    data = Data(cleaner, scan.summary, rows, context, lists.reports if lists else ())
+    run_checks(data)
     return OpenCases(
-        rows.batches,
-        rows=rows.summary.rows,
-        segment_names=tuple(rows.segment_names),
+        data.batches,
+        rows=data.summary.rows,
+        segment_names=tuple(data.segment_names),
         version_names=cleaner.version.names() if cleaner.version else (),
         stratum_names=cleaner.stratum.names() if cleaner.stratum else (),
-        firings=tuple(rows.firings),
+        firings=tuple(data.firings),
         threshold_segment_names=cleaner.threshold_by.names() if cleaner.threshold_by else (),
-        checked=rows.checked,
-        files=tuple(file.path for file in (*data.files, *(lists.files if lists else ()))),
-        query=data.query,
-        free=read.free,
+        checked=data.checked,
+        files=tuple(file.path for file in (*origin.files, *(lists.files if lists else ()))),
+        query=origin.query,
+        free=rows.free,
         listed_ids=listed,
         unmatched_ids=unmatched,
     )

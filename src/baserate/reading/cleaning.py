@@ -1,6 +1,6 @@
 """From a chunk of the named columns to a Batch, each column by its role."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -10,21 +10,23 @@ from numpy.typing import NDArray
 
 from baserate.core.evidence.batch import LABELLED, NO, NO_DAY, UNLISTED, UNTIMED, YES, Batch
 from baserate.core.evidence.passes import added
-from baserate.core.inputs import Columns, DataSource, Exchange
+from baserate.core.inputs import Columns, DataSource
 from baserate.errors import BaserateError, Key, Problem
 from baserate.reading.blocked import BlockedReader
-from baserate.reading.currencies import CurrencyReader, currency_heading, currency_in_name
+from baserate.reading.currencies import (
+    CurrencyReader,
+    currency_columns,
+)
 from baserate.reading.dates import DateReader
 from baserate.reading.ids import Padding, entity_keys, id_keys
-from baserate.reading.labels import LabelReader
-from baserate.reading.numbers import NumberReader
+from baserate.reading.labels import LabelReader, swap_hint
+from baserate.reading.numbers import NumberReader, agreed_marks
 from baserate.reading.positives import IdJoin
 from baserate.reading.rules import RuleReader, rule_columns
 from baserate.reading.segments import SegmentReader
-from baserate.reading.table import Chunk, Kind, Wanted, reading_errors
+from baserate.reading.table import Chunk, Kind, Table, Wanted, reading_errors
 from baserate.reading.times import times_of_day
-
-_FOUND_CURRENCY = "(currency)"
+from baserate.values.numbers import Mark
 
 
 def wanted_columns(source: DataSource, detectors: Sequence[Columns]) -> list[Wanted]:
@@ -47,17 +49,7 @@ def wanted_columns(source: DataSource, detectors: Sequence[Columns]) -> list[Wan
         named.append((detector.threshold_by, ("detectors", index, "threshold_by"), "category"))
     wanted = [Wanted(name, key, kind) for name, key, kind in named if name is not None]
     wanted += [column for at, each in enumerate(detectors) for column in rule_columns(each, at)]
-    return [*wanted, currency] if (currency := _currency_column(source)) else wanted
-
-
-def _currency_column(source: DataSource) -> Wanted | None:
-    """The stated one, or any that turns up while nothing says what the amounts are in."""
-    key, stated = ("data", "currency"), source.currency
-    if isinstance(stated, Exchange) and stated.column:
-        return Wanted(stated.column, key, "category")
-    if source.amount and not stated and not currency_in_name(source.amount):
-        return Wanted(_FOUND_CURRENCY, key, "category", partial(currency_heading, source.amount))
-    return None
+    return wanted + (currency_columns(source.amount, source.currency) if source.amount else [])
 
 
 class Cleaner:
@@ -72,99 +64,103 @@ class Cleaner:
         float32: set[str],
         from_top: Callable[[], Iterator[Chunk]],
     ) -> None:
-        self._source = source
-        self._scores = [detector.score for detector in detectors]
-        self.join = join
-        self.padding = Padding(source.id, drop_zeros) if source.id else None
+        self.source, self.detectors, self.join = source, detectors, join
         self._float32 = float32
-        self.label = (
-            LabelReader(source.label, ("data", "positive"), source.positive, source.negative)
-            if source.label
-            else None
-        )
+        self._marks: dict[str, Mark] = {}
+        self._problems: list[Problem] = []
+        self._hint: list[Problem] = []  # at their likely cause
+        wanted = wanted_columns(source, detectors)
+        self._numeric = [column.name for column in wanted if column.kind == "number"]
+        self._padding = Padding(source.id, drop_zeros) if source.id else None
+        self._dates = DateReader(source.time, source.date_order, from_top) if source.time else None
+        classes = ("data", "positive"), source.positive, source.negative
+        self.label = LabelReader(source.label, *classes) if source.label else None
         self.flags = [
             LabelReader(d.flag, ("detectors", i, "flagged"), d.flagged, (), d.indeterminate)
             if d.flag
             else None
             for i, d in enumerate(detectors)
         ]
-        named = {c.name for c in wanted_columns(source, detectors) if c.key[-1] != "rules"}
+        named = {column.name for column in wanted if column.key[-1] != "rules"}
         named |= {condition.column for condition in source.where}
         self.rules = [
             RuleReader(d, i, named) if d.rules or d.rule else None for i, d in enumerate(detectors)
         ]
-        self._dates = DateReader(source.time, source.date_order, from_top) if source.time else None
-        wanted = wanted_columns(source, detectors)
         self.segments = [SegmentReader(column) for column in wanted if "segments" in column.key]
         coded = {c.key[-1]: SegmentReader(c) for c in wanted if c.kind == "category"}
         self.version, self.stratum = coded.get("version"), coded.get("sampled_by")
-        self.threshold_by, audited = coded.get("threshold_by"), detectors[0] if detectors else None
-        several = audited and (audited.blocked or len(audited.flagged) > 1)
-        self._blocked = (
-            BlockedReader(audited.flag, audited) if audited and audited.flag and several else None
-        )
-        currency = _currency_column(source)
-        exchange = source.currency if isinstance(source.currency, Exchange) else None
-        self.currencies = (
-            CurrencyReader(source.amount, currency.name if currency else None, exchange)
-            if source.amount
-            else None
-        )
-        self._problems: list[Problem] = []
+        self.threshold_by = coded.get("threshold_by")
+        audited = detectors[0]
+        several = audited.blocked or len(audited.flagged) > 1
+        self._blocked = BlockedReader(audited.flag, audited) if audited.flag and several else None
+        self.currencies = CurrencyReader(source.amount, source.currency) if source.amount else None
 
-    def clean(self, chunk: Chunk, numbers: NumberReader) -> Batch:
+    def clean(self, chunks: Iterable[Chunk], table: Table) -> Iterator[tuple[Chunk, Batch]]:
+        """The chunks of one table, which has its own decimal marks."""
+        numbers = NumberReader(table, self._numeric, self.source.decimal)
+        self._marks = numbers.marks
+        for chunk in chunks:
+            with reading_errors(chunk.origin):
+                batch = self._batch(self._padding.read(chunk) if self._padding else chunk, numbers)
+            yield chunk, batch
+
+    def meet_ids(self, left_out: Chunk) -> None:
+        """An id that `where` leaves out is on a list rightly, and does not count as unmatched."""
+        assert self.join is not None and self._padding is not None
+        self.join.read(self._padding.read(left_out))
+
+    def _batch(self, chunk: Chunk, numbers: NumberReader) -> Batch:
         """Raises with the first bad cell of every column."""
-        source, attempt = self._source, self._attempt
+        source = self.source
+        self._hint = self._hint or swap_hint(chunk, source, self.detectors[0].score)
 
-        def score(name: str) -> NDArray[np.floating]:
-            return numbers.read(chunk, name, keep_float32=name in self._float32)
+        def by_reader(reader: Any, *more: object) -> Any:
+            return self._attempt(reader.read, chunk, *more) if reader else None
 
-        with reading_errors(chunk.origin):
-            chunk = self.padding.read(chunk) if self.padding else chunk
-            count = attempt(_counts, chunk, source.count, numbers) if source.count else None
-            day = attempt(self._dates.read, chunk) if self._dates else None
-            label, delay = attempt(self._labels, chunk, day, count) or (np.empty(0, np.int8), None)
-            fired = tuple(attempt(each.read, chunk) if each else None for each in self.rules)
-            flags = (attempt(f.read, chunk, day, count) if f else None for f in self.flags)
-            batch = Batch(
-                label=label,
-                scores=tuple(attempt(score, name) if name else None for name in self._scores),
-                flags=tuple(
-                    flag if keys is None else (keys != 0).view(np.int8)
-                    for flag, keys in zip(flags, fired, strict=True)
-                ),
-                fired=fired if any(self.rules) else (),
-                count=count,
-                weight=attempt(_weights, chunk, source.weight, numbers) if source.weight else None,
-                amount=attempt(self._amounts, chunk, numbers) if source.amount else None,
-                day=day,
-                segments=tuple(attempt(segment.read, chunk) for segment in self.segments),
-                entity=attempt(entity_keys, chunk, source.entity) if source.entity else None,
-                version=attempt(self.version.read, chunk) if self.version else None,
-                stratum=attempt(self.stratum.read, chunk) if self.stratum else None,
-                id=attempt(id_keys, chunk, source.id, True) if source.id else None,
-                delay=delay,
-                blocked=self._blocked.read(
-                    chunk, label if self.label and not self._problems else None, count
-                )
-                if self._blocked
-                else None,
-                threshold_segment=attempt(self.threshold_by.read, chunk)
-                if self.threshold_by
-                else None,
-            )
+        def by_name(read: Callable[..., Any], name: str | None, *more: object) -> Any:
+            return self._attempt(read, chunk, name, *more) if name else None
+
+        count, day = by_name(_counts, source.count, numbers), by_reader(self._dates)
+        label, delay = self._attempt(self._labels, chunk, day, count) or (
+            np.empty(0, np.int8),
+            None,
+        )
+        fired = tuple(map(by_reader, self.rules))
+        scores = (detector.score for detector in self.detectors)
+        batch = Batch(
+            label=label,
+            scores=tuple(by_name(numbers.read, name, name in self._float32) for name in scores),
+            flags=tuple(
+                by_reader(flag, day, count) if keys is None else (keys != 0).view(np.int8)
+                for flag, keys in zip(self.flags, fired, strict=True)
+            ),
+            fired=fired if any(self.rules) else (),
+            count=count,
+            weight=by_name(_weights, source.weight, numbers),
+            amount=by_reader(self.currencies, numbers),
+            day=day,
+            segments=tuple(map(by_reader, self.segments)),
+            entity=by_name(entity_keys, source.entity),
+            version=by_reader(self.version),
+            stratum=by_reader(self.stratum),
+            id=by_name(partial(id_keys, zeros_matter=True), source.id),
+            delay=delay,
+            threshold_segment=by_reader(self.threshold_by),
+        )
         self._raise_problems()
-        if source.entity and source.time:
-            batch = replace(batch, time_of_day=self._times(chunk, source.time, batch))
-        return batch
+        blocked = by_reader(self._blocked, label if self.label else None, count)
+        times = self._times(chunk, source.time, batch) if source.entity and source.time else None
+        return replace(batch, blocked=blocked, time_of_day=times)
 
     def __iadd__(self, later: Self) -> Self:
+        self._marks = agreed_marks(self._marks, later._marks)
+        self._hint = self._hint or later._hint
         for own, other in zip(self._readers(), later._readers(), strict=True):
             added(own, other)
         return self
 
     def _readers(self) -> list[object]:
-        single = (self.label, self._dates, self._blocked, self.currencies, self.join, self.padding)
+        single = (self.label, self._dates, self._blocked, self.currencies, self.join, self._padding)
         return [*single, *self.flags, *self.rules, *self.coded()]
 
     def coded(self) -> list[SegmentReader | None]:
@@ -173,7 +169,7 @@ class Cleaner:
 
     def finish(self) -> None:
         """Judge what only the whole column shows."""
-        for reader in (self.padding, self.label, *self.flags, self._blocked):
+        for reader in (self._padding, self.label, *self.flags, self._blocked):
             if reader:
                 self._attempt(reader.finish)
         self._raise_problems()
@@ -196,7 +192,7 @@ class Cleaner:
 
     def _times(self, chunk: Chunk, name: str, batch: Batch) -> NDArray[np.int32]:
         """Only of events, unless it matters which of any entity's rows came first."""
-        source, column = self._source, chunk.columns[name]
+        source, column = self.source, chunk.columns[name]
         assert batch.day is not None
         if source.unit == "entity" and (source.segments or source.version):
             return times_of_day(column, batch.day)
@@ -205,10 +201,6 @@ class Cleaner:
         times = np.zeros(len(batch), np.int32)
         times[rows] = times_of_day(column.gather(rows), batch.day[rows])
         return times
-
-    def _amounts(self, chunk: Chunk, numbers: NumberReader) -> NDArray[np.floating]:
-        assert self._source.amount is not None and self.currencies is not None
-        return self.currencies.read(chunk, numbers.read(chunk, self._source.amount))
 
     def _attempt(self, read: Callable[..., Any], *arguments: object) -> Any:
         try:
@@ -219,7 +211,11 @@ class Cleaner:
 
     def _raise_problems(self) -> None:
         if self._problems:
-            raise BaserateError(dict.fromkeys(self._problems))
+            raise BaserateError(dict.fromkeys([*self._hint, *self._problems]))
+
+
+# With all but the columns that are float32 throughout, and a way to read the chunks from the top.
+NewCleaner = Callable[[set[str], Callable[[], Iterator[Chunk]]], Cleaner]
 
 
 def recoded(batch: Batch, codes: Sequence[NDArray[np.int32]]) -> Batch:

@@ -1,7 +1,7 @@
 """Which currency amounts are in: by a column, by their signs, or by their column's name."""
 
-from baserate.core.stats.arrays import Floats
 from collections.abc import Sequence
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -9,10 +9,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from baserate.core.inputs import Exchange
+from baserate.core.stats.arrays import Floats
 from baserate.reading.distinct import MAX_DISTINCT, Distinct, distinct
 from baserate.reading.header import words_of
 from baserate.reading.missing import MISSING_QUANTITY
-from baserate.reading.table import Chunk
+from baserate.reading.numbers import NumberReader
+from baserate.reading.table import Chunk, Wanted
 from baserate.values.numbers import CURRENCY_SIGNS
 from baserate.values.spelling import fold
 
@@ -43,7 +45,17 @@ def currency_in_name(name: str) -> str | None:
     return next(iter([*words, *signs]), None)
 
 
-def currency_heading(amount: str, header: Sequence[str]) -> str | None:
+def currency_columns(amount: str, stated: str | Exchange | None) -> list[Wanted]:
+    """The stated one, or any that turns up while nothing says what the amounts are in."""
+    key = ("data", "currency")
+    if isinstance(stated, Exchange) and stated.column:
+        return [Wanted(stated.column, key, "category")]
+    if stated or currency_in_name(amount):
+        return []
+    return [Wanted("(currency)", key, "category", partial(_currency_heading, amount))]
+
+
+def _currency_heading(amount: str, header: Sequence[str]) -> str | None:
     """The column that gives the currency of this one: billing_currency for billing_amount."""
     own = set(words_of(amount))
 
@@ -62,8 +74,9 @@ def currency_heading(amount: str, header: Sequence[str]) -> str | None:
 class CurrencyReader:
     """Converts amounts at the stated rates, and keeps each currency with its first place."""
 
-    def __init__(self, amount: str, column: str | None, exchange: Exchange | None) -> None:
-        self._amount, self._column, self._exchange = amount, column, exchange
+    def __init__(self, amount: str, stated: str | Exchange | None) -> None:
+        self._amount, self._columns = amount, currency_columns(amount, stated)
+        self._exchange = stated if isinstance(stated, Exchange) else None
         self.signs: dict[str, str] = {}
         self.named: dict[str, str] = {}
 
@@ -80,11 +93,12 @@ class CurrencyReader:
         fitting = {rate for code, rate in rates.items() if currencies_meant(code) & meant}
         return fitting.pop() if len(fitting) == 1 else None
 
-    def read(self, chunk: Chunk, amounts: NDArray[np.floating]) -> NDArray[np.floating]:
+    def read(self, chunk: Chunk, numbers: NumberReader) -> NDArray[np.floating]:
         """An amount whose currency is blank becomes blank, if it had to be converted."""
+        amounts = numbers.read(chunk, self._amount)
         found = self._note(_signs(chunk.columns[self._amount]), chunk, self.signs)
-        if self._column and self._column in chunk.columns:
-            found = self._note(chunk.columns[self._column], chunk, self.named)
+        for name in (each.name for each in self._columns if each.name in chunk.columns):
+            found = self._note(chunk.columns[name], chunk, self.named)
         if self._exchange is None:
             return amounts
         if found is None:

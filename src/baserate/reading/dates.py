@@ -72,7 +72,7 @@ class DateReader:
         return days
 
     def __iadd__(self, later: Self) -> Self:
-        """Each share settled for itself how its dates are written, and they must agree."""
+        """Each partition settled for itself how its dates are written, and they must agree."""
         if {self._order, later._order} >= {"dmy", "mdy"}:
             message = f"time: {self._reason}, but {later._reason}. Write the whole column one way."
             raise refusal(message, "data", "time")

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from baserate.core.evidence.batch import BLANK, INDETERMINATE, NO, YES
 from baserate.core.evidence.passes import added
-from baserate.errors import Key, refusal
+from baserate.core.inputs import DataSource
+from baserate.errors import Key, Problem, refusal
 from baserate.reading.daily import Daily
 from baserate.reading.distinct import MAX_DISTINCT, Distinct, distinct
 from baserate.reading.missing import MISSING
@@ -197,6 +198,18 @@ class LabelReader:
 
     def _spellings(self, values: Iterable[str]) -> str:
         return listing(sorted(self.values[value].spelling for value in values))
+
+
+def swap_hint(chunk: Chunk, source: DataSource, score: str | None) -> list[Problem]:
+    """For labels that are more numbers than the keys account for, beside scores of two values."""
+    if not (source.label and score) or source.negative:
+        return []
+    numbers = chunk.columns[source.label].head(200).cast(pl.String).cast(pl.Float64, strict=False)
+    are_many = numbers.drop_nulls().drop_nans().n_unique() > len(source.positive) + 2
+    if not are_many or chunk.columns[score].drop_nulls().n_unique() != 2:
+        return []
+    message = f"{quoted(source.label)} and {quoted(score)} may be swapped: the score has two values"
+    return [Problem(f"{message}, and the label more. Check which is which.", chunk.origin)]
 
 
 def bits_of(column: pl.Series) -> NDArray[np.bool_] | None:

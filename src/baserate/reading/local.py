@@ -1,4 +1,4 @@
-"""Reading on this machine: one share of all the rows, kept or read again for later passes."""
+"""Reading on this machine: one scan of all the rows, kept or read again for later passes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
@@ -9,22 +9,30 @@ import polars as pl
 
 from baserate.core.evidence.batch import Batch
 from baserate.core.evidence.passes import Passes
+from baserate.core.inputs import DataSource
 from baserate.errors import refusal
+from baserate.reading.checks.copies import Copies
 from baserate.reading.checks.data import Rows
+from baserate.reading.cleaning import NewCleaner
 from baserate.reading.files import File
-from baserate.reading.shares import NewShare, Share
+from baserate.reading.scan import Scan
 from baserate.reading.sources import Input
 from baserate.reading.store import Store, recut
-from baserate.reading.table import Chunk
+from baserate.reading.table import Chunk, Table
 from baserate.reading.threads import Threads
+from baserate.reading.where import Where
 
 Progress = Callable[[int, float | None], None]
 
 
 def read_here(
-    data: Input, size: int, progress: Progress | None, new_share: NewShare
-) -> tuple[Share, Rows]:
-    share = new_share(data.float32, data.chunks)
+    source: DataSource, data: Input, size: int, progress: Progress | None, new_cleaner: NewCleaner
+) -> tuple[Scan, Rows]:
+    def tables() -> Iterator[Table]:
+        where = Where(source.where)
+        return (where.narrowed(table) for table, _ in data.opened())
+
+    scan = Scan(new_cleaner(data.float32, lambda: (c for t in tables() for c in t.chunks())))
     places: list[Chunk] = []
     is_quick = bool(data.files) and all(
         f.format == "parquet" and not f.is_packed for f in data.files
@@ -34,22 +42,25 @@ def read_here(
     def first_time() -> Iterator[Batch]:
         nonlocal is_quick
         before, total = 0.0, max(sum(file.size for file in data.files), 1)
+        copies = Copies()
         for table, file in data.opened():
-            part = file.size / total if file else 1.0
-            for chunk, batch in share.read(table, file):
-                places.append(replace(chunk, columns={}))
+            part, rows_before = file.size / total if file else 1.0, scan.rows_read
+            for chunk, batch in scan.read(table.chunks(), table):
+                places.append(replace(chunk, columns={}, cells=()))
                 is_quick = is_quick and _needs_no_parsing(chunk)
                 if progress:
                     done = None if chunk.done is None else min(before + part * chunk.done, 1.0)
-                    progress(share.summary.rows, done)
+                    progress(scan.summary.rows, done)
                 yield batch
             before += part
+            if file:
+                copies.look_at(file, scan.rows_read - rows_before)
 
     def anew() -> Iterator[Batch]:
         # A copy has met every value already, so it gives each the same code again.
-        again = deepcopy(share, {id(data): data})
+        again = deepcopy(scan.cleaner)
         check_unchanged()
-        yield from recut((b for table in data.tables() for _, b in again.clean(table)), size)
+        yield from recut((b for t in tables() for _, b in again.clean(t.chunks(), t)), size)
         check_unchanged()
 
     def check_unchanged() -> None:
@@ -65,7 +76,7 @@ def read_here(
         store.close()
         raise
     batches = Passes[Batch](Threads(store.batches), store.rows)
-    return share, Rows(batches, size, partial(_place, places), store.close)
+    return scan, Rows(batches, size, partial(_place, places), store.close)
 
 
 def _needs_no_parsing(chunk: Chunk) -> bool:

@@ -140,7 +140,7 @@ class NumberReader:
 
 
 def agreed_marks(one: dict[str, Mark], other: dict[str, Mark]) -> dict[str, Mark]:
-    """The marks that two shares of one table each settled for themselves."""
+    """The marks that two partitions of one table each settled for themselves."""
     for name in one.keys() & other.keys():
         if one[name] != other[name]:
             raise refusal(

@@ -1,5 +1,9 @@
-"""A list of ids known to be positive, joined to the cases as text."""
+"""Lists of ids known to be positive, and their join to the cases, as text."""
 
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import date
 from typing import Self
 
 import numpy as np
@@ -7,10 +11,72 @@ import polars as pl
 from numpy.typing import NDArray
 
 from baserate.core.evidence.batch import NO_DAY
-from baserate.errors import refusal
+from baserate.core.inputs import DataSource, PositivesList
+from baserate.errors import Key, refusal
+from baserate.reading.daily import Daily, strays
+from baserate.reading.dates import DateReader
+from baserate.reading.files import File, find_files, open_file
 from baserate.reading.ids import id_text, without_zeros
-from baserate.reading.table import Chunk
+from baserate.reading.table import Chunk, Request, Wanted, reading_errors
+from baserate.reading.where import Where
 from baserate.values.spelling import listing, quoted
+
+_ROWS = 262_144
+_SCHEMA = {"id": pl.String, "reported": pl.Int32}
+
+
+@dataclass(frozen=True)
+class Lists:
+    entries: pl.DataFrame  # each `id` once, in order, with the day it was `reported` or null
+    reports: tuple[Daily, ...]  # of each dated list
+    files: tuple[File, ...]
+
+
+def read_lists(source: DataSource, today: date | None) -> Lists:
+    frames, reports, files = [], [], []
+    for at, listed in enumerate(source.positives):
+        key = ("data", "positives", at)
+        found = find_files(source.folder, listed.path, key)
+        entries = _entries(listed, key, found, source)
+        if listed.date:
+            daily = Daily()
+            daily.add(entries["reported"].drop_nulls().to_numpy())
+            # A report with an impossible date still makes its case positive.
+            wrong = daily.days[strays(daily.days, daily.on(daily.days), today)].tolist()
+            reported = pl.col("reported")
+            entries = entries.with_columns(pl.when(~reported.is_in(wrong)).then(reported))
+            reports.append(Daily({day: daily[day] for day in daily.keys() - wrong}))
+        frames.append(entries)
+        files += found
+    earliest = pl.concat(frames).group_by("id").min().sort("id")
+    return Lists(earliest, tuple(reports), tuple(files))
+
+
+def _entries(
+    listed: PositivesList, key: Key, files: list[File], source: DataSource
+) -> pl.DataFrame:
+    wanted = [Wanted(listed.id, (*key, "id"), "id")]
+    if listed.date:
+        wanted.append(Wanted(listed.date, (*key, "date"), "date"))
+    where = Where(listed.where, (*key, "where"))
+    wanted += where.columns
+
+    def from_top() -> Iterator[Chunk]:
+        # The sheet and encoding that the scenario states are those of the cases.
+        for file in files:
+            yield from where.kept(open_file(file, Request(wanted, _ROWS), DataSource()).chunks())
+        where.finish()
+
+    dates = DateReader(listed.date, source.date_order, from_top) if listed.date else None
+    frames = [pl.DataFrame(schema=_SCHEMA)]
+    with closing(chunk for chunk in from_top()) as chunks:
+        for chunk in chunks:
+            with reading_errors(chunk.origin):
+                days = dates.read(chunk) if dates else np.full(len(chunk.rows), NO_DAY)
+                reported = pl.Series(days).replace(int(NO_DAY), None)
+                columns = {"id": id_text(chunk, listed.id), "reported": reported}
+                frames.append(pl.DataFrame(columns, schema=_SCHEMA))
+    return pl.concat(frames).drop_nulls("id")
 
 
 class ZerosMatter(Exception):

@@ -1,13 +1,10 @@
 """A Spark DataFrame, or a query on Spark, cleaned on the executors and kept there."""
 
-import hashlib
 import pickle
 import re
-import threading
 import uuid
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,18 +23,17 @@ from baserate.core.inputs import Columns, DataSource, QueryRun
 from baserate.errors import BaserateError, refusal
 from baserate.reading.arrow import arrow_frame
 from baserate.reading.checks.data import Rows
-from baserate.reading.cleaning import recoded
+from baserate.reading.cleaning import NewCleaner, recoded
 from baserate.reading.databases import cause_of, secrets_in
 from baserate.reading.executors import Entry, Executors, cached, mapped, merged, packed, partition
 from baserate.reading.frames import open_frame
 from baserate.reading.header import locate
-from baserate.reading.queries import TIMEOUT, timed_out
-from baserate.reading.shares import NewShare, Share
+from baserate.reading.queries import briefly, in_time, query_run
+from baserate.reading.scan import Scan
 from baserate.reading.store import recut
-from baserate.reading.table import Request, Table
+from baserate.reading.table import EMPTY, Request
 
 _BATCHES_PER_PARTITION = 1 << 22  # at most, so that a row's number tells its partition
-_SECONDS_TO_STOP = 5
 # Spark's web page would show the query to anyone who can reach this machine.
 _OWN_SESSION: dict[str, Any] = {
     "spark.app.name": "Baserate",
@@ -69,69 +65,53 @@ class OnSpark:
     def name(self) -> str:
         return "the query" if self.table is None else "the table"
 
-    def read(self, detectors: Sequence[Columns], new_share: NewShare) -> tuple[Share, Rows]:
+    def read(self, detectors: Sequence[Columns], new_cleaner: NewCleaner) -> tuple[Scan, Rows]:
         _check_rules(self.source, detectors)
-        with ExitStack() as resources:
+        resources = ExitStack()
+        try:
             if self.table is None:
-                return self._query(new_share, resources)
-            return self._clean(self.table, new_share, resources)
+                return self._query(new_cleaner, resources)
+            return self._clean(self.table, new_cleaner, resources)
+        except BaseException:
+            briefly(resources.close)
+            raise
 
-    def _query(self, new_share: NewShare, resources: ExitStack) -> tuple[Share, Rows]:
-        """In a thread, so that neither a silent server nor a long query can hold up the run."""
-        text, seconds = self.source.query or "", self.source.timeout or TIMEOUT
-        done: Future[tuple[Share, Rows]] = Future()
+    def _query(self, new_cleaner: NewCleaner, resources: ExitStack) -> tuple[Scan, Rows]:
+        text = self.source.query or ""
         cancels: list[Callable[[], object]] = []
 
-        def run() -> None:
-            try:
-                with self._guard():
-                    session = _session(self.url, resources)
-                    cancels.append(_canceller(session, self.url))
-                    done.set_result(self._clean(session.sql(text), new_share, resources))
-            except BaseException as error:
-                done.set_exception(error)
+        def run() -> tuple[Scan, Rows]:
+            with self._guard():
+                session = _session(self.url, resources)
+                cancels.append(_canceller(session, self.url))
+                return self._clean(session.sql(text), new_cleaner, resources)
 
-        def stop() -> None:
-            while not done.done():  # its job may not have started yet
-                for cancel in cancels:
-                    cancel()
-                wait([done], 0.5)
-
-        threading.Thread(target=run, daemon=True).start()
-        try:
-            whole, rows = done.result(seconds)
-        except TimeoutError:
-            raise timed_out(seconds) from None
-        finally:
-            if not done.done():
-                _briefly(stop)
-                _briefly(resources.pop_all().close)
-        self.query = QueryRun(hashlib.sha256(text.encode()).hexdigest(), whole.watch.read)
+        whole, rows = in_time(self.source, run, lambda: [cancel() for cancel in cancels])
+        self.query = query_run(text, whole.rows_read)
         return whole, rows
 
     def _clean(
-        self, table: DataFrame, new_share: NewShare, resources: ExitStack
-    ) -> tuple[Share, Rows]:
+        self, table: DataFrame, new_cleaner: NewCleaner, resources: ExitStack
+    ) -> tuple[Scan, Rows]:
         size = self.request.size
         with self._guard():
             if table.isStreaming:
                 message = "the table is a stream, which has no end. Read it with spark.read."
                 raise refusal(message, "data")
             header, columns = self._columns(table)
-            clean = partial(_clean, baserate.__version__, header, self.request, new_share)
+            clean = partial(_clean, baserate.__version__, header, self.request, new_cleaner)
             clean_table = cached(mapped(columns, clean), resources)
             # Each partition ends with what it showed, under a negative key.
             shown = clean_table.where("key < 0").selectExpr("-1 - key key", "side", "rank", "value")
             sizes = dict[int, int](shown.select("key", "rank").collect())
-            whole, partitions = new_share(set(), _nothing), max(sizes, default=0) + 1
+            whole, partitions = Scan(new_cleaner(set(), EMPTY.chunks)), max(sizes, default=0) + 1
             if sizes:
                 whole += merged(shown, partitions, added)
         codes = [reader.codes if reader else {} for reader in whole.cleaner.coded()]
         decode = partial(_batch, codes, sizes)
-        caches = resources.pop_all()
-        engine = Executors(clean_table, partitions, decode, self._guard, caches)
+        engine = Executors(clean_table, partitions, decode, self._guard, resources)
         batches = Passes[Batch](engine, whole.summary.rows)
-        return whole, Rows(batches, size, partial(_place, size), partial(_briefly, caches.close))
+        return whole, Rows(batches, size, partial(_place, size), partial(briefly, resources.close))
 
     def _columns(self, table: DataFrame) -> tuple[list[str], DataFrame]:
         """Only those needed. They go by number, as Spark's names may repeat or hold dots."""
@@ -203,18 +183,6 @@ def _running_session() -> SparkSession | None:
     return None
 
 
-def _briefly(tidy: Callable[[], object]) -> None:
-    """A cluster that has gone must neither hold up the run nor hide why it failed."""
-
-    def quietly() -> None:
-        with suppress(Exception):
-            tidy()
-
-    thread = threading.Thread(target=quietly, daemon=True)
-    thread.start()
-    thread.join(_SECONDS_TO_STOP)
-
-
 def _explained(error: Exception, url: str) -> BaserateError:
     said = str(error)
     if lacking := re.search(r"No module named '(\w+)", said):
@@ -241,9 +209,9 @@ def _leaves(column: Column, name: str, kind: Any) -> Iterator[tuple[str, Column,
 
 
 def _clean(
-    version: str, header: list[str], request: Request, new_share: NewShare, arrow: Iterator[Any]
+    version: str, header: list[str], request: Request, new_cleaner: NewCleaner, arrow: Iterator[Any]
 ) -> Iterator[Entry]:
-    """On an executor: a partition's clean batches, and then its share or its refusal."""
+    """On an executor: a partition's clean batches, and then its scan or its refusal."""
     number, rows = partition(), 0
     try:
         if version != baserate.__version__:
@@ -254,19 +222,19 @@ def _clean(
             return
         runs = chain([first], runs)
         frame = arrow_frame(Schema.from_arrow(first.schema), lambda: runs, "table")
-        share = new_share({wanted.name for wanted in request.wanted}, _nothing)
+        scan = Scan(new_cleaner({wanted.name for wanted in request.wanted}, EMPTY.chunks))
         # A partition passes once, so looking ahead for a telling date or number finds nothing.
         chunks = open_frame(frame, request).chunks()
-        readings = iter([(replace(chunk, part=f"partition {number}") for chunk in chunks)])
-        cleaned = (batch for _, batch in share.read(Table(lambda: next(readings, _nothing()))))
+        placed = (replace(chunk, part=f"partition {number}") for chunk in chunks)
+        cleaned = (batch for _, batch in scan.read(placed, EMPTY))
         for batch in recut(cleaned, request.size):
-            names = [list(reader.codes) if reader else [] for reader in share.cleaner.coded()]
+            names = [list(reader.codes) if reader else [] for reader in scan.cleaner.coded()]
             start = number * _BATCHES_PER_PARTITION * request.size + rows
             yield Entry(start, 0, 0, pickle.dumps((batch, names), protocol=5))
             rows += len(batch)
-        if share.cleaner.join:
-            share.cleaner.join.forget_list()
-        result: object = share
+        if scan.cleaner.join:
+            scan.cleaner.join.forget_list()
+        result: object = scan
     except BaserateError as error:
         result = error
     yield Entry(-1 - number, 0, rows, packed(lambda: result))
@@ -284,10 +252,6 @@ def _long_runs(batches: Iterator[Any], header: list[str], size: int) -> Iterator
             runs = table.slice(0, whole).combine_chunks().to_batches()
             yield from map(RecordBatch.from_arrow, runs)
             held, rows = pa.Table.from_batches(held).slice(whole).to_batches(), rows - whole
-
-
-def _nothing() -> Iterator[Any]:
-    return iter(())
 
 
 def _batch(

@@ -1,9 +1,6 @@
 """Passes on one machine: two threads take the batches in turn."""
 
-import pickle
-import tempfile
 import threading
-import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from baserate.core.evidence.passes import Item, added
-from baserate.reading.store import spooling
+from baserate.reading.spool import Spool
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -54,11 +51,18 @@ class Threads:
                 turns.stop()  # as after Ctrl-C
 
     def regrouped(self, scatter: Callable[[Iterator[Item]], Iterable[Item]]) -> "Threads":
-        shelf = _Shelf()
-        places = self.run(lambda items: shelf.put(scatter(items)), added)
+        spool = Spool(GROUPS_IN_MEMORY)
+
+        def put_aside(items: Iterator[Item]) -> dict[int, list[int]]:
+            offsets: dict[int, list[int]] = {}
+            for key, value in scatter(items):
+                offsets.setdefault(key, []).append(spool.put(value))
+            return offsets
+
+        places = self.run(put_aside, added)
 
         def group(key: int) -> list[Any]:
-            return [shelf.get(offset) for offset in places.get(key, ())]
+            return [spool.get(offset) for offset in places.get(key, ())]
 
         return Threads(lambda _: ((key, group(key)) for key in sorted(places)), group)
 
@@ -98,26 +102,6 @@ class _Turns:
         with self._changed:
             self._is_over = True
             self._changed.notify_all()
-
-
-class _Shelf:
-    def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(GROUPS_IN_MEMORY)  # noqa: SIM115
-        self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
-
-    def put(self, items: Iterable[Item]) -> dict[int, list[int]]:
-        places: dict[int, list[int]] = {}
-        for key, value in items:
-            with self._lock, spooling():
-                places.setdefault(key, []).append(self._file.seek(0, 2))
-                pickle.dump(value, self._file, protocol=5)
-        return places
-
-    def get(self, offset: int) -> Any:
-        with self._lock, spooling():
-            self._file.seek(offset)
-            return pickle.load(self._file)
 
 
 def ahead(work: Callable[[T], U], inputs: Iterable[T]) -> Iterator[U]:

@@ -1,6 +1,7 @@
 """`where`: only the rows with certain values, which match as labels do."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -11,20 +12,20 @@ from baserate.errors import BaserateError, Key, Problem
 from baserate.reading.distinct import MAX_DISTINCT, distinct
 from baserate.reading.labels import TYPO_LIKENESS, canonical
 from baserate.reading.segments import BLANK_SEGMENT
-from baserate.reading.table import Chunk, Wanted, reading_errors
+from baserate.reading.table import Chunk, Table, Wanted, reading_errors
 from baserate.values.dates import readings
 from baserate.values.spelling import listing, quoted, suggestion
 
 
-def where_columns(conditions: Sequence[Condition], key: Key) -> list[Wanted]:
-    return [Wanted(column, (*key, column), "category") for column, _ in conditions]
-
-
 class Where:
-    def __init__(self, conditions: Sequence[Condition], key: Key) -> None:
+    def __init__(self, conditions: Sequence[Condition], key: Key = ("data", "where")) -> None:
         self._conditions = conditions
-        self._key = key
+        self.key = key
+        self.columns = [Wanted(column, (*key, column), "category") for column, _ in conditions]
         self._seen: dict[str, dict[str, str]] = {column: {} for column, _ in conditions}
+
+    def narrowed(self, table: Table) -> Table:
+        return replace(table, chunks=lambda: self.kept(table.chunks()))
 
     def kept(
         self, chunks: Iterable[Chunk], left_out: Callable[[Chunk], object] | None = None
@@ -75,6 +76,6 @@ class Where:
                         f"{quoted(value)} never occurs in column {quoted(column)}.{hint} "
                         f"Its other values are {listing(others)}."
                     )
-                    problems.append(Problem(message, key=(*self._key, column)))
+                    problems.append(Problem(message, key=(*self.key, column)))
         if problems:
             raise BaserateError(problems)

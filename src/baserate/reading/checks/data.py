@@ -11,7 +11,7 @@ import numpy as np
 from baserate.core.evidence.batch import BLANK, UNLISTED, YES, Batch
 from baserate.core.evidence.checked import Checked
 from baserate.core.evidence.passes import Passes
-from baserate.core.inputs import Columns, DataSource, Period
+from baserate.core.inputs import Period
 from baserate.core.stats.arrays import Mask
 from baserate.reading.cleaning import Cleaner
 from baserate.reading.daily import Daily
@@ -88,15 +88,13 @@ class Data:
 
     def __init__(
         self,
-        source: DataSource,
-        detectors: Sequence[Columns],
-        context: Context,
         cleaner: Cleaner,
         summary: Summary,
         rows: Rows,
+        context: Context,
         reports: Sequence[Daily],
     ) -> None:
-        self.source, self.detectors, self.context = source, detectors, context
+        self.source, self.detectors, self.context = cleaner.source, cleaner.detectors, context
         self.cleaner, self.summary = cleaner, summary
         self.as_read = self.batches = rows.batches  # before any mend, and after those so far
         self.place, self.batch_rows = rows.place, rows.batch_rows

@@ -186,6 +186,8 @@ def _rows_differ(data: Data, later: int, earlier: int) -> BaserateError:
         "flags": "flag",
         "day": "date",
         "segments": "segment",
+        "threshold_segment": "segment",
+        "blocked": "flag",
     }
     with np.printoptions(floatmode="unique"):
         name = next(

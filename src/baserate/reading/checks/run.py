@@ -30,7 +30,7 @@ def run_checks(data: Data) -> None:
             problems += error.problems
     if problems:
         raise BaserateError(problems)
-    data.note(names=tuple(check.__name__ for check in checks))
+    data.note(names=("totals", *(check.__name__ for check in checks)))  # looked for as it was read
 
 
 def _checks(data: Data) -> list[tuple[Check, object]]:

@@ -107,6 +107,10 @@ class Totals:
     def __iadd__(self, later: Self) -> Self:
         self._cases.update(later._cases)
         self._places = later._places | self._places
+        for column, groups in later._groups.items():
+            own = self._groups.setdefault(column, {})
+            for value, group in groups.items():
+                own.setdefault(value, _Group(group.place, Counter())).cases.update(group.cases)
         return self
 
     def finish(self) -> None:
