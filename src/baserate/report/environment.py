@@ -36,11 +36,10 @@ def environment(overrides: Path | None) -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         line_statement_prefix="%",
-        extensions=[_TrimmedPhrases],
+        extensions=["jinja2.ext.do", _TrimmedPhrases],
     )
     env.filters |= FILTERS
-    env.globals |= {"version": __version__, "colour": palette, "days": formatting.days}
-    env.globals["entries"] = entries
+    env.globals.update(version=__version__, colour=palette, days=formatting.days, entries=entries)
     return env
 
 
@@ -50,6 +49,7 @@ def audit_context(audit: Audit, overrides: Path | None) -> dict[str, Any]:
         table, column = source_of("words.toml", overrides), data.entity if data else None
         words = words_with_entities(look, table, column, audit.entities)
     accent = look.accent or palette.REAL
+    say = Phrasing(words, audit.conditions, audit.options[0].worked)
     return {
         "audit": audit,
         "view": View(audit),
@@ -59,7 +59,8 @@ def audit_context(audit: Audit, overrides: Path | None) -> dict[str, Any]:
         "today": audited.outcome.frequencies,
         "worked": audit.options[0].worked.frequencies,
         "w": SimpleNamespace(**words),
-        "say": Phrasing(words, audit.conditions, audit.options[0].worked),
+        "say": say,
+        "phrase": say.phrase,
         "accent": accent,
         "dark_accent": palette.dark_enough_for_text(accent),
     }

@@ -17,6 +17,7 @@ from baserate.report.charts.plot import Line, Mark, Rule, plot
 from baserate.report.charts.series import Moment, periods_per_point, series
 from baserate.report.charts.svg import svg_of
 from baserate.report.charts.tree import tree
+from baserate.report.words import capitalised
 
 _NOT_IN_XML = dict.fromkeys([*range(32), 0xFFFE, 0xFFFF], " ")
 _OVER_CHART = Markup(
@@ -43,7 +44,7 @@ def _inline(draw: Callable[..., Any]) -> Callable[..., Markup]:
     def drawn(*args: Any, alt: str, **options: Any) -> Markup:
         svg = svg_of(lambda: _taking_text(draw)(*args, **options))
         title = ElementTree.Element("title")
-        title.text = " ".join(_as_text(alt).split())
+        title.text = capitalised(" ".join(_as_text(alt).split())).removesuffix(".") + "."
         svg.insert(0, title)
         svg.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "role": "img"}
         svg.attrib |= {"aria-label": title.text, "font-family": f"{typeface.FAMILY}, sans-serif"}

@@ -10,12 +10,13 @@ from markupsafe import Markup, escape
 from baserate.report import formatting
 from baserate.report.entries import beyond_page_one
 from baserate.report.views.density import density, headline_style
-from baserate.report.words import with_article
+from baserate.report.words import capitalised, with_article
 
 _FORMATS = (
     "count", "percent", "bound", "stated_percent", "frequency", "number", "decimal",
     "precise", "precise_percent", "p_value", "threshold", "day", "period", "duration",
 )  # fmt: skip
+_LEEWAY = 5  # letters; to drop fewer than this is not worth an ellipsis
 
 
 def plain(text: str) -> str:
@@ -23,11 +24,8 @@ def plain(text: str) -> str:
     return text.striptags() if isinstance(text, Markup) else text
 
 
-def _capitalised(text: str) -> str:
-    """Upper-case the first letter, past any opening tag, and leave the rest alone."""
-    text = text.strip()
-    start = text.index(">") + 1 if isinstance(text, Markup) and text.startswith("<") else 0
-    return text[:start] + text[start : start + 1].upper() + text[start + 1 :]
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length + _LEEWAY else text[: length - 1] + "…"
 
 
 def _listed(items: list[str]) -> Markup:
@@ -45,7 +43,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     **{name: getattr(formatting, name) for name in _FORMATS},
     "a": with_article,
     "beyond_page_one": beyond_page_one,
-    "cap": _capitalised,
+    "cap": capitalised,
+    "cut": _cut,
     "density": density,
     "headline_style": headline_style,
     "extract": lambda key, table: table[key],

@@ -1,6 +1,7 @@
 """Numbers joined to the scenario's nouns, with the right singular and plural."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from markupsafe import Markup
 
@@ -9,6 +10,7 @@ from baserate.core.decision.options import Option
 from baserate.core.decision.outcome import Frequency, Outcome, over_a_longer_time
 from baserate.core.stats.bayes import whole
 from baserate.report import formatting
+from baserate.report.words import capitalised, with_article
 
 Number = Frequency | float
 
@@ -22,6 +24,16 @@ class Phrasing:
     words: dict[str, str]
     conditions: Conditions
     today: Outcome  # as worked
+
+    def phrase(self, pattern: str, *figures: object) -> Markup:
+        """A whole label, such as "{Alerts} that are real", "What {a flag} says" or "Today: {}"."""
+        return Markup(pattern).format(*figures, **self._nouns)
+
+    @cached_property
+    def _nouns(self) -> dict[str, str]:
+        opening = {key.capitalize(): capitalised(word) for key, word in self.words.items()}
+        one = {f"a {key}": with_article(word) for key, word in self.words.items()}
+        return self.words | opening | one
 
     def volume(self, per_population: float) -> Frequency:
         """A number of cases in the audit's population, as one in the report's."""
@@ -40,6 +52,10 @@ class Phrasing:
     def cost(self, per_population: float) -> str:
         """The size of a cost or saving in the audit's population, as one in the report's."""
         return self.roughly(abs(per_population) * self.conditions.reference_class.multiple)
+
+    def saving(self, per_population: float) -> str:
+        """The same, with a minus sign for a loss."""
+        return self.roughly(per_population * self.conditions.reference_class.multiple)
 
     def extra_cost(self, option: Option) -> str:
         """The gap to today's cost, as both are printed, so that a table bears it out."""

@@ -4,6 +4,8 @@ import re
 import tomllib
 from collections.abc import Mapping
 
+from markupsafe import Markup
+
 from baserate.core.inputs import Look
 
 _PAIRS = {
@@ -69,6 +71,13 @@ def names_a_person(noun: str) -> bool:
 def with_article(noun: str) -> str:
     vowel = re.match(r"(?!uni|us[eu]|eu|one)[aeiou]|hour|honest", noun, re.IGNORECASE)
     return f"{'an' if vowel else 'a'} {noun}"
+
+
+def capitalised(text: str) -> str:
+    """Upper-case the first letter, past any opening tag, and leave the rest alone."""
+    text = text.strip()
+    start = text.index(">") + 1 if isinstance(text, Markup) and text.startswith("<") else 0
+    return text[:start] + text[start : start + 1].upper() + text[start + 1 :]
 
 
 def _filled(word: str, words: Mapping[str, str]) -> str:
