@@ -99,8 +99,9 @@ def test_many_days_of_savings_are_told_by_month_and_overflows_beside_todays(paym
     alerts = payments.filter(pl.col("score") >= audit.recommendation.threshold)
     over = (alerts.group_by("day").len()["len"] > 20).sum()
     page = page_of(audit)
-    assert "saved money in 4 of the last 4 months" in page
-    assert f"in {over} of 120 days; today’s setting did so in 120" in page
+    assert "saved money in each of the last 4 months" in page
+    assert f"in {over} of the last 120 days it would have raised more" in page.lower()
+    assert "(today’s setting: 120)" in page
 
 
 def test_more_capacity_is_not_added_to_advice_that_it_was_not_priced_under(payments):

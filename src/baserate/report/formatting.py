@@ -211,7 +211,7 @@ def _rounded(value: float, decimals: int) -> Decimal:
 
 
 def _fixed(value: float, decimals: int) -> str:
-    text = f"{_rounded(value, decimals):,f}"
+    text = f"{_rounded(value, decimals):z,f}"
     return (text.rstrip("0").rstrip(".") if "." in text else text).replace("-", MINUS)
 
 

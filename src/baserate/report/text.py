@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -43,11 +43,8 @@ def explanation(audit: Audit, width: int) -> str:
 
 def mail_for(audit: Audit, templates: Path | None, link: str | None) -> Mail:
     context = audit_context(audit, templates) | {"link": link}
-    return Mail(
-        subject=plain(Markup(fill("email/subject.txt", templates, context))),
-        text=_paragraphs(fill("email/body.txt", templates, context), 72),
-        html=fill("email/body.html", templates, context),
-    )
+    html = fill("email/body.html", templates, context)
+    return replace(_plain_mail("email", context, templates), html=html)
 
 
 def failure_notice(since: date | None, last: date, templates: Path | None) -> str:
@@ -63,16 +60,16 @@ def failure_mail(
     templates: Path | None,
 ) -> Mail:
     context = {"title": title, "since": since, "last": last, "owner": owner, "link": link}
-    return _short_mail("failure", context, templates)
+    return _plain_mail("failure", context, templates)
 
 
 def repair_mail(
     summary: Mapping[str, Any], last: date, link: str | None, templates: Path | None
 ) -> Mail:
-    return _short_mail("repair", {**summary, "last": last, "link": link}, templates)
+    return _plain_mail("repair", {**summary, "last": last, "link": link}, templates)
 
 
-def _short_mail(folder: str, context: dict[str, Any], templates: Path | None) -> Mail:
+def _plain_mail(folder: str, context: dict[str, Any], templates: Path | None) -> Mail:
     return Mail(
         subject=plain(Markup(fill(f"{folder}/subject.txt", templates, context))),
         text=_paragraphs(fill(f"{folder}/body.txt", templates, context), 72),

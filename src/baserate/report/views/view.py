@@ -19,6 +19,7 @@ from baserate.core.inputs import SecondOpinion, Section, TrendPeriod
 from baserate.core.stats.bayes import precision_at
 from baserate.core.stats.proportion import Proportion
 from baserate.core.stats.rates import SLACK, OperatingPoint, log_spaced
+from baserate.report.views.advice import AdviceView
 from baserate.report.views.calibration import CalibrationChart, calibration_chart
 from baserate.report.views.choices import page_one_choices
 from baserate.report.views.icons import Icons, icons_for
@@ -60,6 +61,10 @@ class View:
             return audit.options[:1] + tuple(o for o in audit.options[1:] if o is advised)
         asked = audit.scenario.second_opinion != SecondOpinion()
         return page_one_choices(audit.options, audit.recommendation, audit.verdict, asked)
+
+    @property
+    def advice(self) -> AdviceView:
+        return AdviceView(self.audit, self.choices)
 
     @property
     def threshold_line(self) -> list[tuple[float, float]]:
