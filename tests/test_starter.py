@@ -5,7 +5,7 @@ import pytest
 
 import baserate
 from baserate.errors import BaserateError
-from baserate.pipeline.build import write_starter
+from baserate.pipeline.starting import write_starter
 
 CASES = range(200)
 FRAUD = [int(case < 20) for case in CASES]

@@ -10,7 +10,7 @@ from typing import Any
 
 from baserate.core.audit import Audit
 from baserate.errors import refusal
-from baserate.pipeline import build
+from baserate.pipeline.auditing import audited
 from baserate.report.pdf import report_pdf
 from baserate.values.spelling import quoted
 
@@ -57,7 +57,8 @@ def audit(
             "For a table, call baserate.audit(scenario, data=table)."
         )
     source = scenario if isinstance(scenario, Mapping) else Path(scenario)
-    return _Shown(**vars(build.audit_of(source, today, table=data)))
+    with audited(source, today, table=data) as (result, _):
+        return _Shown(**vars(result))
 
 
 def from_scores(
@@ -89,7 +90,10 @@ def to_html(audit: Audit, path: StrPath | None = None, *, templates: StrPath | N
     """The report as one self-contained page. It is also written to `path`, if given."""
     from baserate.report.page import report_html
 
-    page = report_html(audit, _folder(templates) if templates else None)
+    folder = Path(templates) if templates else None
+    if folder and not folder.is_dir():
+        raise refusal("there is no such folder of templates. Check the path.", place=str(folder))
+    page = report_html(audit, folder and folder.resolve())
     if path is not None:
         Path(path).write_bytes(page.encode())
     return page
@@ -103,10 +107,3 @@ def to_pdf(audit: Audit, path: StrPath | None = None, *, templates: StrPath | No
     if path is not None:
         Path(path).write_bytes(printed.content)
     return printed.content
-
-
-def _folder(templates: StrPath) -> Path:
-    folder = Path(templates)
-    if not folder.is_dir():
-        raise refusal("there is no such folder of templates. Check the path.", place=str(folder))
-    return folder.resolve()

@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 
 from baserate.core.editions import worth_telling
-from baserate.pipeline.build import audited, compared
+from baserate.pipeline.auditing import audited
+from baserate.pipeline.build import compared
 from baserate.publish.figures import figures_of, snapshot_from
 from baserate.publish.site.history import Edition, History
 from baserate.publish.site.report import Draft

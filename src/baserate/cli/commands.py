@@ -1,27 +1,33 @@
 """The command line. A command imports the stages when it runs, so that --help is quick."""
 
-from __future__ import annotations
-
 import gc
 import io
 import json
 import os
 import shutil
 import sys
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from baserate import __version__
 from baserate.cli import parameters
-from baserate.cli.parameters import read
-from baserate.cli.terminal import FAILED, say
+from baserate.cli.progress import reading
+from baserate.cli.terminal import announce, say
+from baserate.core.inputs import Detector, Domain, Look, Scenario
+from baserate.core.stats.rates import OperatingPoint
+from baserate.errors import refusal
+from baserate.pipeline.job import Job, Sending
 from baserate.scenario.parsers import parse_positive_count
 from baserate.values.rates import complement, parse_open_rate, parse_rate
 
-if TYPE_CHECKING:
-    from baserate.core.inputs import Domain
+FAILED, BREACHED = 1, 3  # exit statuses
+
+_rate = partial(click.option, type=parse_rate, metavar="RATE")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -36,11 +42,9 @@ def commands() -> None:
 @commands.command()
 @parameters.of_build
 @parameters.formats
-def build(**options: Any) -> None:
+def build(paths: Sequence[Path], **options: Any) -> None:
     """Write each scenario's report. The default folder is scenarios/."""
-    from baserate.cli import run
-
-    run.build(**options)
+    _build(paths, Job(**options, watch=reading))
 
 
 @commands.command()
@@ -50,48 +54,66 @@ def build(**options: Any) -> None:
 @click.option(
     "--state", type=parameters.FOLDER, help="Record who was mailed here, not beside the scenario."
 )
-def send(**options: Any) -> None:
+def send(
+    paths: Sequence[Path], dry_run: bool, resend: bool, state: Path | None, **options: Any
+) -> None:
     """Build what is stale, then email it to each scenario's recipients."""
-    from baserate.cli import run
+    from baserate.publish.mail.server import server_from
 
-    run.send(**options)
+    environ = {name: value for name, value in os.environ.items() if name.startswith("BASERATE_")}
+    if not dry_run:
+        server_from(environ)  # a wrong setting is reported once, and before any work
+    sending = Sending(parameters.now(), environ, dry_run, resend, state)
+    _build(paths, Job(**options, watch=reading, sending=sending))
+
+
+def _build(paths: Sequence[Path], job: Job) -> None:
+    from baserate.pipeline.files import update_index
+    from baserate.pipeline.several import build_all
+
+    if job.templates and job.out.resolve().is_relative_to(job.templates):
+        raise click.UsageError(
+            "--out lies inside --templates. Give the templates their own folder."
+        )
+    results = announce(build_all(paths, job))
+    update_index(job)
+    if any(result.problems for result in results):
+        sys.exit(FAILED)
+    if job.sending and all(result.mailed is None for result in results):
+        raise refusal(
+            "Nothing was sent: no scenario has recipients. Add email: {to: [name@example.com]}."
+        )
+    if any(result.summary["breaches"] for result in results):
+        sys.exit(BREACHED)
 
 
 @commands.command()
 @parameters.paths
 @parameters.today
-def check(**options: Any) -> None:
+def check(paths: Sequence[Path], today: date) -> None:
     """Validate scenarios and their data, and write nothing."""
-    from baserate.cli import run
+    from baserate.pipeline.several import check_all
 
-    run.check(**options)
+    if any(result.problems for result in announce(check_all(paths, today, reading))):
+        sys.exit(FAILED)
 
 
 @commands.command()
-@read(
+@_rate(
     "--base-rate",
-    by=parse_open_rate,
-    metavar="RATE",
+    type=parse_open_rate,
     required=True,
     help="How common the event is: 0.1% or 1 in 1,000.",
 )
-@read(
-    "--sensitivity",
-    "--recall",
-    by=parse_rate,
-    metavar="RATE",
-    required=True,
-    help="The share of events flagged.",
+@_rate("--sensitivity", "--recall", required=True, help="The share of events flagged.")
+@_rate("--false-positive-rate", help="The share of the rest flagged.")
+@_rate("--specificity", help="Or the share of the rest left alone.")
+@click.option(
+    "--population", type=parse_positive_count, metavar="NUMBER", help="The cases to count over."
 )
-@read(
-    "--false-positive-rate",
-    by=parse_rate,
-    metavar="RATE",
-    help="The share of the rest flagged.",
+@click.option(
+    "--domain", type=parameters.domain, metavar="NAME", default="generic", help="Picks the nouns."
 )
-@read("--specificity", by=parse_rate, metavar="RATE", help="Or the share of the rest left alone.")
-@read("--population", by=parse_positive_count, metavar="NUMBER", help="The cases to count over.")
-@read("--domain", by=parameters.domain, metavar="NAME", default="generic", help="Picks the nouns.")
 def explain(
     base_rate: float,
     sensitivity: float,
@@ -101,9 +123,7 @@ def explain(
     domain: Domain,
 ) -> None:
     """The short audit in the terminal, with no file."""
-    from baserate.core.inputs import Detector, Look, Scenario
-    from baserate.core.stats.rates import OperatingPoint
-    from baserate.pipeline import build as pipeline
+    from baserate.pipeline import starting
 
     if specificity is not None and false_positive_rate is None:
         false_positive_rate = complement(specificity)
@@ -112,7 +132,7 @@ def explain(
     detector = Detector("", OperatingPoint(sensitivity, false_positive_rate))
     scenario = Scenario("", (detector,), population, base_rate=base_rate, look=Look(domain))
     width = min(max(shutil.get_terminal_size().columns - 1, 20), 88)
-    say(pipeline.explain(scenario, width).rstrip())
+    say(starting.explain(scenario, width).rstrip())
 
 
 @commands.command()
@@ -124,7 +144,7 @@ def explain(
 )
 def init(data: Path | None) -> None:
     """Write a starter scenario into scenarios/. A data file supplies its columns."""
-    from baserate.pipeline.build import write_starter
+    from baserate.pipeline.starting import write_starter
 
     path, text = write_starter(data, parameters.SCENARIOS)
     task = "Confirm its guesses" if data else "Put in your figures"

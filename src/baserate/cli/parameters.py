@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import click
 
 from baserate.core.inputs import Domain
+from baserate.publish.site.history import FILE_NAMES
 from baserate.scenario.parsers import parse_choice
 from baserate.values.dates import parse_date
 
@@ -15,7 +16,6 @@ Command = Callable[..., None]
 
 SCENARIOS = Path("scenarios")
 FOLDER = click.Path(file_okay=False, path_type=Path)
-_FORMATS = ("html", "pdf", "json")
 
 
 def now() -> datetime:
@@ -30,23 +30,9 @@ def domain(typed: str) -> str:
 
 def _formats(typed: str) -> tuple[str, ...]:
     asked = set(typed.lower().replace(",", " ").split())
-    if not asked or asked - set(_FORMATS):
+    if not asked or asked - FILE_NAMES.keys():
         raise ValueError("write html, pdf or json, or several with commas between.")
-    return tuple(kind for kind in _FORMATS if kind in asked)
-
-
-def read(
-    *names: str, by: Callable[[str], object], metavar: str, **settings: Any
-) -> Callable[[Command], Command]:
-    """An option whose value is parsed `by` a function, which may raise a ValueError."""
-
-    def parse(_: click.Context, __: click.Parameter, typed: str | None) -> object:
-        try:
-            return None if typed is None else by(typed)
-        except ValueError as error:
-            raise click.BadParameter(str(error)) from None
-
-    return click.option(*names, callback=parse, metavar=metavar, **settings)
+    return tuple(kind for kind in FILE_NAMES if kind in asked)
 
 
 paths = click.argument(
@@ -56,19 +42,19 @@ paths = click.argument(
     callback=lambda _, __, typed: typed or (SCENARIOS,),
     metavar="[FILE or FOLDER]...",
 )
-today = read(
+today = click.option(
     "--today",
-    by=parse_date,
+    type=parse_date,
     metavar="DATE",
     default=lambda: str(now().date()),
     help="Use this date in place of today's (in UTC).",
 )
-formats = read(
+formats = click.option(
     "--format",
     "formats",
-    by=_formats,
+    type=_formats,
     metavar="LIST",
-    default=",".join(_FORMATS),
+    default=",".join(FILE_NAMES),
     show_default=True,
     help="The files to write.",
 )

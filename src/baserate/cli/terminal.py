@@ -1,17 +1,12 @@
 """What the commands print."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from baserate.pipeline.job import Result
+from baserate.pipeline.job import Result
 
-FAILED, BREACHED = 1, 3  # exit statuses
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling of Persian and Indic words
 
 

@@ -1,4 +1,7 @@
-"""A report's files: what each is made from, and rendering those that are stale."""
+"""The site's files: what each is made from, and rendering those that are stale.
+
+A report that has not changed loads none of Jinja2, matplotlib and WeasyPrint.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,11 +11,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from baserate.core.audit import Audit
+from baserate.errors import NoPangoError
 from baserate.pipeline.job import Job, Result
 from baserate.pipeline.pool import cores, prepared_aside
 from baserate.publish.digest import digest
 from baserate.publish.site.disk import fingerprint
 from baserate.publish.site.history import FILE_NAMES, Format
+from baserate.publish.site.index import Entry, write_index
 from baserate.publish.site.report import Draft
 from baserate.report.folders import templates_stamp
 from baserate.report.sources import file_hashes
@@ -39,10 +44,34 @@ def summary_for(audit: Audit, job: Job, kept: Mapping[str, Any]) -> Mapping[str,
 
 
 def publish(audit: Audit, draft: Draft, job: Job) -> Result:
+    # Readers' links must outlive an edition, whichever formats were asked for.
+    formats = {*job.formats, *draft.displaced}
+    try:
+        return _write(audit, draft, formats, job)
+    except NoPangoError as error:
+        result = _write(audit, draft, formats - {"pdf"}, job)
+        if "pdf" in job.formats:
+            return replace(result, problems=error.problems)
+        return replace(result, warnings=["this edition has no PDF: Pango was not found."])
+
+
+def update_index(job: Job) -> None:
+    """List every report in the output folder, whichever run built it."""
+
+    def render(entries: Sequence[Entry]) -> bytes:
+        from baserate.report.text import index_html
+
+        return index_html(entries, job.templates).encode()
+
+    if job.out.is_dir():
+        write_index(job.out, templates_stamp(job.templates), render, force=job.force)
+
+
+def _write(audit: Audit, draft: Draft, formats: set[Format], job: Job) -> Result:
     """Render the files that are stale, and only then put them in place."""
-    linked = {*job.formats, *draft.present} - {"html"}
+    linked, exported = {*formats, *draft.present} - {"html"}, audit.to_dict()
     references = References(
-        files=file_hashes(audit.files) if job.formats != ("json",) else (),
+        files=file_hashes(audit.files) if formats != {"json"} else (),
         earlier=[(old.date, dict(old.links.items())) for old in draft.earlier],
         downloads={kind: name for kind, name in FILE_NAMES.items() if kind in linked},
     )
@@ -50,14 +79,15 @@ def publish(audit: Audit, draft: Draft, job: Job) -> Result:
     stamps: dict[Format, str] = {
         "html": _stamp((printed, references)),
         "pdf": _stamp(printed),
-        "json": _stamp(json.dumps(audit.to_dict())),
+        "json": _stamp(json.dumps(exported)),
     }
-    stale = job.formats if job.force else draft.stale({kind: stamps[kind] for kind in job.formats})
+    wanted = {kind: stamps[kind] for kind in FILE_NAMES if kind in formats}
+    stale = tuple(wanted) if job.force else draft.stale(wanted)
     contents: dict[Format, bytes] = {}
     warnings: Sequence[str] = ()
     if {"html", "pdf"} & set(stale):
         contents, warnings = _render(audit, references, "pdf" in stale, job)
-    contents["json"] = f"{json.dumps(audit.to_dict(), indent=2, ensure_ascii=False)}\n".encode()
+    contents["json"] = f"{json.dumps(exported, indent=2, ensure_ascii=False)}\n".encode()
     draft.commit({kind: contents[kind] for kind in stale}, stamps)
     written = [FILE_NAMES[kind] for kind in stale]
     return Result(draft.folder, draft.edition.summary, written, warnings=warnings)

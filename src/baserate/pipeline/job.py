@@ -45,3 +45,4 @@ class Result:
     eml: Path | None = None
     warnings: Sequence[str] = ()
     problems: Sequence[Problem] = ()
+    unbuilt: bool = False  # it failed, and has no report on which to say so

@@ -17,7 +17,7 @@ from baserate.publish.mail.server import server_from
 from baserate.publish.site.history import FILE_NAMES, History
 from baserate.publish.site.report import Draft
 from baserate.report.text import failure_mail, mail_for, repair_mail
-from baserate.scenario.load import load
+from baserate.scenario.load import load_if_sound
 
 
 def mail_edition(path: Path, audit: Audit, draft: Draft, job: Job, built: Result) -> Result:
@@ -56,10 +56,9 @@ def mail_failure(path: Path, slug: str, history: History, job: Job) -> Result:
     if (sending := job.sending) is None:
         return Result()
     record = record_path(path, slug, job.out, sending.state)
-    try:
-        scenario = load(path).scenario
+    if scenario := load_if_sound(path):
         email, owner = scenario.email or Email(), scenario.look.owner
-    except BaserateError:
+    else:
         email, owner = Email(bcc=readers_named_in(path, record)), None
 
     def letter() -> Letter:

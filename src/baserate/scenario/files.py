@@ -3,26 +3,24 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from baserate.errors import BaserateError, Problem, refusal
+from baserate.errors import Problem, refusal
 from baserate.values.spelling import one_line
 
 _SUFFIXES = (".yaml", ".yml")
 _START = "Check the path, or run `baserate init` to write a first scenario."
 
 
-def find(paths: Iterable[Path]) -> list[Path]:
-    """Each file named, and the scenarios in or below each folder, sorted and once each."""
+def find(paths: Iterable[Path]) -> tuple[list[Path], dict[Path, Problem]]:
+    """The scenarios at or below these paths, sorted and once each, and the paths with none."""
     found: dict[Path, Path] = {}
-    problems = []
+    problems = {}
     for path in paths:
         try:
             for file in _scenarios_at(path):
                 found.setdefault(file.parent.resolve() / file.name, file)
         except ValueError as error:
-            problems.append(Problem(str(error), one_line(str(path))))
-    if problems:
-        raise BaserateError(problems)
-    return sorted(found.values())
+            problems[path] = Problem(str(error), one_line(str(path)))
+    return sorted(found.values()), problems
 
 
 def _scenarios_at(path: Path) -> list[Path]:

@@ -37,3 +37,10 @@ def load(source: Path | Mapping[str, Any], *, table_given: bool = False) -> Load
     if document.problems:
         raise document.error()
     return Loaded(scenario, document)
+
+
+def load_if_sound(file: Path) -> Scenario | None:
+    try:
+        return load(file).scenario
+    except BaserateError:
+        return None

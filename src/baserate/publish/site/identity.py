@@ -21,8 +21,11 @@ class Home:
 
 def homes_of(
     scenarios: Sequence[Path], out: Path, describes: Callable[[Path, History], bool]
-) -> dict[Path, Home | Problem]:
-    """`describes` says whether a scenario has the title and the settings of a report."""
+) -> tuple[dict[Path, Home], dict[Path, Problem]]:
+    """Each one's folder, or why it gets none.
+
+    `describes` says whether a scenario has the title and the settings of a report.
+    """
     histories = _histories(out)
     by_source = {history.source: slug for slug, history in histories.items()}
     owned = {path: slug for path in scenarios if (slug := by_source.get(source_of(path, out)))}
@@ -35,19 +38,17 @@ def homes_of(
         }
         slugs |= _renamed(newcomers, orphans, describes)
 
-    homes: dict[Path, Home | Problem] = {}
+    homes, clashes = {}, {}
     for path, slug in slugs.items():
         rivals = [other for other in scenarios if slugs[other] == slug and other != path]
-        if path in owned:
+        if path in owned or not (rivals or slug in histories):
             homes[path] = Home(slug)
         elif rivals:
-            homes[path] = clash(path, rivals[0], slug)
-        elif slug in histories:
+            clashes[path] = clash(path, rivals[0], slug)
+        else:
             folder, file = find_source(path, out, histories[slug].source)
             homes[path] = Home(slug, None if file else folder)
-        else:
-            homes[path] = Home(slug)
-    return homes
+    return homes, clashes
 
 
 def _renamed(
