@@ -5,7 +5,7 @@ Scalars stay as typed: YAML's own types would lose the digits of 99.90% and the 
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -13,26 +13,20 @@ from numbers import Number
 from pathlib import Path
 from typing import TypeAlias
 
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
-
-from baserate.errors import BaserateError, Key, Problem
-from baserate.scenario.yaml_nodes import MAX_DEPTH, TOO_DEEP, compose
+from baserate.errors import BaserateError, Key, Problem, refusal
 from baserate.values.numbers import EITHER_WAY
-from baserate.values.spelling import one_line, quoted
+from baserate.values.spelling import one_line
 
+MAX_DEPTH = 20
 MAX_VALUES = 20_000
 MAX_CHARACTERS = 1_000_000
+TOO_DEEP = f"the scenario is nested more than {MAX_DEPTH} deep. Write it flatter."
 
 Tree: TypeAlias = "str | list[Tree] | dict[str, Tree] | None"
 
 FIRST: Key = ("detectors", 0)  # the audited one
 SECTION_LISTS = ("detectors", "operating_points", "positives")
-
-_NULLS = ("", "~", "null", "Null", "NULL")
-_FREE_TEXT = ("title", "name", "owner", "note")
 _KEYED_BY_DATA = ("where", "threshold", "rates")
-_RATE_LISTS = (("sweep",), ("risk_thresholds",))
-_IN_CURLY_QUOTES = re.compile(r"[“„]([^“”]*)[”“]|‘([^‘]*)’")
 
 
 @dataclass
@@ -40,6 +34,7 @@ class Document:
     """What was written, where, and the mistakes found in it so far."""
 
     file: Path | None
+    text: str = ""
     tree: Tree = None
     lines: dict[Key, int] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
@@ -79,15 +74,24 @@ class Document:
         self.report(key, message)
         self.unreadable.add(key)
 
+    def count(self, value: object, key: Key, merges: int = 0) -> None:
+        """Stop aliases that multiply or contain themselves."""
+        self.values += 1
+        self.characters += len(value) if isinstance(value, str) else 0
+        if len(key) + merges > MAX_DEPTH:
+            message = TOO_DEEP
+        elif self.values > MAX_VALUES:
+            message = f"the scenario expands to more than {MAX_VALUES:,} values. Write fewer."
+        elif self.characters > MAX_CHARACTERS:
+            message = (
+                f"the scenario expands to more than {MAX_CHARACTERS:,} characters. Write less."
+            )
+        else:
+            return
+        raise refusal(message, place=self.place(key[:1]))
+
     def error(self) -> BaserateError:
         return BaserateError(sorted(dict.fromkeys(self.problems), key=lambda p: self.line(p.key)))
-
-
-def read_file(file: Path) -> Document:
-    document = Document(file)
-    text, root = compose(file)
-    document.tree = None if root is None else _from_node(root, (), document, text)
-    return document
 
 
 def read_mapping(mapping: Mapping[str, object]) -> Document:
@@ -96,22 +100,7 @@ def read_mapping(mapping: Mapping[str, object]) -> Document:
     return document
 
 
-def _count(value: object, key: Key, document: Document, merges: int = 0) -> None:
-    """Stop aliases that multiply or contain themselves."""
-    document.values += 1
-    document.characters += len(value) if isinstance(value, str) else 0
-    if len(key) + merges > MAX_DEPTH:
-        message = TOO_DEEP
-    elif document.values > MAX_VALUES:
-        message = f"the scenario expands to more than {MAX_VALUES:,} values. Write fewer."
-    elif document.characters > MAX_CHARACTERS:
-        message = f"the scenario expands to more than {MAX_CHARACTERS:,} characters. Write less."
-    else:
-        return
-    raise BaserateError([Problem(message, document.place(key[:1]))])
-
-
-def _key_name(typed: str, parent: Key) -> str:
+def key_name(typed: str, parent: Key) -> str:
     """Base Rate, base-rate and baseRate are all base_rate. A name from the data stays as it is."""
     if parent and parent[-1] in _KEYED_BY_DATA:
         return one_line(typed)
@@ -121,14 +110,14 @@ def _key_name(typed: str, parent: Key) -> str:
 
 
 def _from_python(value: object, key: Key, document: Document) -> Tree:
-    _count(value, key, document)
+    document.count(value, key)
     if value is None:
         return None
     document.written.add(key)
     if isinstance(value, Mapping):
         tree: dict[str, Tree] = {}
         for typed, item in value.items():
-            name = _key_name(str(typed), key)
+            name = key_name(str(typed), key)
             if name in tree:
                 document.report((*key, name), "it is given twice. Keep one.")
             alone = name in SECTION_LISTS and isinstance(item, Mapping)
@@ -150,128 +139,3 @@ def _from_python(value: object, key: Key, document: Document) -> Tree:
         key, f"this {type(value).__name__} cannot be read. Give text, a number or a list."
     )
     return None
-
-
-def _from_node(node: Node, key: Key, document: Document, text: str) -> Tree:
-    _count(node.value, key, document)
-    document.lines.setdefault(key, node.start_mark.line + 1)
-    tree: Tree
-    if not re.fullmatch(r"tag:yaml.org,2002:\w+", str(node.tag)):
-        document.reject(key, 'a "!" starts a YAML tag. Put the text in quotes.')
-        return None
-    if isinstance(node, MappingNode):
-        tree = _from_mapping(node, key, document, text)
-    elif isinstance(node, SequenceNode):
-        items = _rejoined_rates(node.value) if key in _RATE_LISTS else node.value
-        filled = (item for item in items if item.value != "" or not _is_plain(item))
-        tree = [_from_node(item, (*key, n), document, text) for n, item in enumerate(filled)]
-    elif not _is_plain(node):
-        tree = str(node.value)
-    elif node.value in _NULLS:
-        return None
-    else:
-        inside = _IN_CURLY_QUOTES.fullmatch(node.value)
-        tree = (inside[1] or inside[2] or "") if inside else node.value
-    document.written.add(key)
-    return tree
-
-
-def _from_mapping(node: MappingNode, key: Key, document: Document, text: str) -> dict[str, Tree]:
-    tree: dict[str, Tree] = {}
-    for label, value, inherited in _pairs(node, key, document, text, merges=0):
-        name = _key_name(label.value, key)
-        child, first_line = (*key, name), document.line((*key, name))
-        if name in tree and inherited:
-            continue
-        document.lines[child] = label.start_mark.line + 1
-        if name in tree:
-            document.report(child, f"it is also given on line {first_line}. Keep one.")
-        if name in SECTION_LISTS and isinstance(value, MappingNode):  # one item, with no dash
-            value = SequenceNode(value.tag, [value], value.start_mark, value.end_mark)
-        tree[name] = _from_node(value, child, document, text)
-        if _cut_by_comment(name, label, value, text):
-            tree[name] = None
-            document.reject(child, 'a "#" starts a comment in YAML. Put the value in quotes.')
-    return tree
-
-
-def _pairs(
-    node: MappingNode, key: Key, document: Document, text: str, merges: int
-) -> Iterator[tuple[Node, Node, bool]]:
-    """Each key and value, and whether `<<` brought it in. The mapping's own come first."""
-    own: list[tuple[Node, Node]] = []
-    parents: list[Node] = []
-    for label, value in node.value:
-        _count(label.value, key, document, merges)
-        if not isinstance(label, ScalarNode):
-            document.reject(key, 'a "{" or "[" starts a list of values. Put text in quotes.')
-        elif label.value == "<<":
-            parents += value.value if isinstance(value, SequenceNode) else [value]
-        elif not (node.flow_style and own and _has_no_colon(label, value, text)):
-            own.append((label, value))
-        elif _split_at_comma(own[-1][1], label):
-            own[-1] = (own[-1][0], _joined(own[-1][1], label))
-        else:
-            document.lines.setdefault(
-                (*key, _key_name(own[-1][0].value, key)), label.start_mark.line + 1
-            )
-            document.report(
-                (*key, _key_name(own[-1][0].value, key)),
-                f"inside {{ }} a comma ends the value, which leaves {quoted(label.value)} over. "
-                "Put the value in quotes, or write key: value with a space after the colon.",
-            )
-    yield from ((label, value, merges > 0) for label, value in own)
-    for parent in parents:
-        _count(parent.value, key, document, merges + 1)
-        if isinstance(parent, MappingNode):
-            yield from _pairs(parent, key, document, text, merges + 1)
-        else:
-            document.report(key, '"<<" merges keys. Give it an alias of a set of keys.')
-
-
-def _is_plain(node: Node) -> bool:
-    """Whether it is one value, typed without quotes."""
-    return isinstance(node, ScalarNode) and not node.style
-
-
-def _has_no_colon(label: Node, value: Node, text: str) -> bool:
-    return value.value == "" and not re.compile(r" *:").match(text, label.end_mark.index)
-
-
-def _cut_by_comment(name: str, label: Node, value: Node, text: str) -> bool:
-    """Whether `accent: #123456` or `name: Model #2` lost what follows its #."""
-    if not _is_plain(value):
-        return False
-    if value.value == "" and name in (*_FREE_TEXT, "accent"):
-        return re.compile(r" *: +#\w").match(text, label.end_mark.index) is not None
-    return name in _FREE_TEXT and bool(re.compile(r" +#[0-9]").match(text, value.end_mark.index))
-
-
-def _split_at_comma(left: Node, right: Node) -> bool:
-    """Whether YAML took a comma between two digits for the end of a value."""
-    return (
-        _is_plain(left)
-        and _is_plain(right)
-        and right.start_mark.index == left.end_mark.index + 1
-        and left.value[-1:].isdigit()
-        and right.value[:1].isdigit()
-    )
-
-
-def _joined(left: Node, right: Node) -> ScalarNode:
-    return ScalarNode(left.tag, f"{left.value},{right.value}", left.start_mark, right.end_mark)
-
-
-def _rejoined_rates(items: list[Node]) -> list[Node]:
-    """A whole number is never a rate here, so in [0,1%, 1 in 1,000] it is half of one."""
-    rates: list[Node] = []
-    for item in items:
-        if (
-            rates
-            and _split_at_comma(rates[-1], item)
-            and (rates[-1].value.isdigit() or re.fullmatch(r"[0-9]{3}", item.value))
-        ):
-            rates[-1] = _joined(rates[-1], item)
-        else:
-            rates.append(item)
-    return rates

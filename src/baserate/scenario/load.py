@@ -9,8 +9,9 @@ from baserate.core.inputs import Scenario
 from baserate.errors import BaserateError
 from baserate.scenario import meaning
 from baserate.scenario.consistency import check_consistency
-from baserate.scenario.document import Document, read_file, read_mapping
+from baserate.scenario.document import Document, read_mapping
 from baserate.scenario.validation import validate
+from baserate.scenario.yaml_file import read_file
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from baserate.publish.site.disk import explained, locked
 from baserate.publish.site.history import FILE_NAMES, History, existing, read_history
-from baserate.publish.site.slugs import clash_with_source
+from baserate.publish.site.identity import clash_with_source
 from baserate.publish.site.swap import settle, swap_in
 
 _START, _END = b"<!-- baserate failing -->", b"<!-- /baserate failing -->"

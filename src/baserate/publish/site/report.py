@@ -25,7 +25,7 @@ from baserate.publish.site.history import (
     existing,
     read_history,
 )
-from baserate.publish.site.slugs import clash_with_source, source_of, text_of
+from baserate.publish.site.identity import clash_with_source, source_of, text_digest
 from baserate.publish.site.swap import settle, swap_in
 
 
@@ -171,7 +171,7 @@ def open_report(
         else:
             date = as_of or today
             edition = Edition(_unused_name(date, digest, before), date, digest, figures, {}, {})
-        yield Draft(folder, source, text_of(scenario), edition, before)
+        yield Draft(folder, source, text_digest(scenario), edition, before)
 
 
 def _on_record(folder: Path, edition: Edition) -> Figures:

@@ -14,7 +14,7 @@ from baserate.publish.site.disk import (
     write_whole,
 )
 from baserate.publish.site.history import HISTORY
-from baserate.publish.site.slugs import find_source, source_of
+from baserate.publish.site.identity import find_source, source_of
 
 UNBUILT = "baserate-unbuilt.json"
 
