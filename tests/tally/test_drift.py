@@ -7,7 +7,7 @@ import pytest
 
 import baserate
 from tests.project import text_of
-from tests.tally.tables import RULES, audit_grouped, close, grouped
+from tests.tally.tables import MODEL, RULES, audit_grouped, audit_of, close, grouped, random_table
 
 MONTHLY = {"time": "day", "trend": "month"}
 LIMIT = {"min_sensitivity": "80%"}
@@ -192,3 +192,16 @@ def test_a_limit_met_before_a_collapse_is_met_on_those_dates():
     page = page_of(audit_grouped(table, RULES, data=data, limits=LIMIT))
     assert "is met on the dates audited" in page
     assert "That is later than the cases audited here" in page
+
+
+def test_blocked_cases_of_another_version_do_not_widen_the_bounds():
+    table = random_table(0, size=3000).with_columns(
+        label=pl.when(pl.col("score") < 0.8).then("label"),
+        model=pl.when(pl.int_range(3000) % 4 == 0).then(pl.lit("old")).otherwise(pl.lit("new")),
+    )
+    detector, data = {**MODEL, "block_threshold": 0.8}, {"time": "day", "version": "model"}
+    both, alone = (
+        audit_of(each, detector, data=data).to_dict()["detectors"][0]["bounds"]
+        for each in (table, table.filter(model="new"))
+    )
+    assert both == alone and both["precision"]

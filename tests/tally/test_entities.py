@@ -184,3 +184,24 @@ def test_rows_are_not_called_people(unit, counted):
     page = baserate.to_html(audit)
     assert f"Out of {audit.population:.0f} {counted}" in page.replace("\xa0", " ")
     assert "people" not in page[page.index("<main>") :]
+
+
+def test_undated_entities_can_be_priced_against_a_rival():
+    table, data = card_table(0), {"entity": "card", "unit": "entity"}
+    keys = {"costs": {"miss": 10, "false_alarm": 1}}
+    rival = {"name": "Perfect", "score": "copy", "threshold": 0.5}
+    audit = audit_of(table.with_columns(copy="label"), MODEL, rival, data=data, **keys)
+    assert audit.to_dict()["detectors"][1]["cost"] < audit.to_dict()["detectors"][0]["cost"]
+
+
+def test_weights_do_not_change_the_number_of_rows():
+    audit = audit_of(card_table(0), data={"entity": "card", "weight": "w"})
+    assert audit.to_dict()["entities"]["rows"] == 600
+
+
+def test_rows_that_count_for_nothing_do_not_date_the_entities():
+    first = card_table(0).with_columns(at=pl.col("at").first().over("card"), n=1)
+    table = pl.concat([first, first.with_columns(at=pl.col("at").dt.offset_by("200d"), n=0)])
+    data = {"entity": "card", "unit": "entity", "time": "at", "count": "n"}
+    with_them, without = (audit_of(each, data=data).to_dict() for each in (table, first))
+    assert leaves(with_them) == close(leaves(without))

@@ -1,9 +1,10 @@
 """Data that cannot be audited without guessing."""
 
+import polars as pl
 import pytest
 
 from baserate import BaserateError
-from tests.tally.tables import RULES, audit_grouped, grouped
+from tests.tally.tables import MODEL, RULES, audit_grouped, audit_of, grouped
 
 DAY = "2026-01-01"
 FINE = [(DAY, 1, 1, 50), (DAY, 0, 0, 50)]
@@ -52,3 +53,9 @@ def test_a_list_of_positives_that_holds_no_alert_is_refused(tmp_path):
     data = {"label": None, "id": "id", "positives": str(tmp_path / "chargebacks.csv")}
     with pytest.raises(BaserateError, match="holds 1 of the cases but not one of the 1 alerts"):
         audit_grouped(grouped("id flag", ("a", 1, 1), ("b", 0, 1)), RULES, data=data)
+
+
+def test_blocked_cases_with_no_outcome_are_not_called_unscored():
+    table = pl.DataFrame({"label": [None, None, 1, 0], "score": [0.9, 0.95, None, None]})
+    with pytest.raises(BaserateError, match="all 2 alerts were blocked"):
+        audit_of(table, {**MODEL, "block_threshold": 0.8}, data={"unscored": "left_out"})

@@ -218,6 +218,11 @@ class DataSource:
     timeout: int | None = None  # seconds
     where: tuple[Condition, ...] = ()
 
+    @property
+    def labels_are_sampled(self) -> bool:
+        """Whether the labelled cases stand for the others, among the alerts at least."""
+        return self.unlabelled in ("sampled", "unknown")
+
 
 class Logo(NamedTuple):
     media_type: str

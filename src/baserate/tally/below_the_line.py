@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from baserate.core.evidence.batch import YES, Cases, concatenate
+from baserate.core.evidence.batch import Cases, concatenate
+from baserate.core.evidence.clusters import effects_of_entities
 from baserate.core.evidence.design import SamplingDesign
 from baserate.core.evidence.kinds import FullTable
 from baserate.core.evidence.tally import SampleTally, Tally
@@ -12,8 +13,8 @@ from baserate.core.inputs import Columns, DataSource
 from baserate.errors import refusal
 from baserate.tally.alerts import loosest_score
 from baserate.tally.cells import CellCounter
-from baserate.tally.clusters import EntityCounter
-from baserate.tally.decisions import decide
+from baserate.tally.clusters import GROUPS, entity_group
+from baserate.tally.decisions import counted, decide
 
 _KEY = ("data", "below_the_line")
 
@@ -32,15 +33,12 @@ def tally_sample(source: DataSource, audited: Columns, sample: Cases) -> SampleT
     """The table is what flagging the sampled band too would add: catches and false alarms."""
     assert source.below_the_line is not None
     stated, weighted = source.below_the_line.cases, source.weight is not None
-    rows = concatenate(list(sample.batches))
+    batches = sample.batches.map(counted)
+    rows = concatenate(list(batches))
     scored = rows.scores[0] is not None and not np.isnan(rows.scores[0]).all()
-    start = loosest_score(audited, sample.batches) if scored else None
+    start = loosest_score(audited, batches) if scored else None
     rows = decide(replace(rows, scores=(None,)), [Columns()])
-    counter, entities = CellCounter(1, weighted), EntityCounter(weighted)
-    counter.add(None, rows)
-    if rows.amount is not None:
-        counter.add_amounts(None, rows.where(rows.label == YES))
-    seen = counter.cells(0, 0).read_as(source.unlabelled).labelled
+    seen = CellCounter.of(rows).cells(0, 0).read_as(source.unlabelled).labelled
     if not 0 < seen.counts.cases <= stated:
         raise refusal(
             f"cases: {stated:,} cannot have given a sample of {seen.counts.cases:,}. Write how "
@@ -50,7 +48,8 @@ def tally_sample(source: DataSource, audited: Columns, sample: Cases) -> SampleT
         )
     design = SamplingDesign("unequal" if weighted else "equal")
     if source.entity:
-        entities.add(rows)
-        design = replace(design, effects=entities.effects(source.unlabelled))
+        entities = CellCounter(GROUPS, weighted)
+        entities.add(entity_group(rows), rows)
+        design = replace(design, effects=effects_of_entities(entities.tables(source.unlabelled)))
     factor = stated / seen.weighted.cases
     return SampleTally(start, FullTable(seen.reweighted(factor, factor), design))

@@ -7,7 +7,8 @@ import numpy as np
 
 from baserate.core.evidence.batch import BLANK, NO, YES, Batch
 from baserate.core.evidence.clusters import ClusterTables
-from baserate.core.evidence.confusion import BinSums, ConfusionTable, WeightedCount
+from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
+from baserate.core.evidence.passes import added
 from baserate.core.inputs import Unlabelled
 from baserate.core.stats.arrays import Floats
 from baserate.tally.decisions import flags_of
@@ -54,23 +55,28 @@ class Cells:
 class CellCounter:
     """With strata, a case's bin is its group times their number, plus its stratum."""
 
-    def __init__(self, groups: int, weighted: bool, strata: int = 1) -> None:
-        self.strata = strata
-        self._size, self._weighted = groups * strata * _CELLS, weighted
-        self._all = Sums(self._size, weighted)
-        self._money: BinSums | None = None
+    def __init__(self, groups: int, weighted: bool, strata: int = 1, amounts: bool = False) -> None:
+        self.strata, size = strata, groups * strata * _CELLS
+        self._all = Sums(size, weighted)
+        self._events = Sums(size, weighted, amounts) if amounts else None
+
+    @classmethod
+    def of(cls, batch: Batch) -> Self:
+        """With all its cases in one group."""
+        counter = cls(1, batch.weight is not None, amounts=batch.amount is not None)
+        counter.add(None, batch)
+        return counter
 
     def add(self, bins: Bins | None, batch: Batch) -> None:
-        self._all.add(self._cells_of(bins, batch), batch)
+        cells = batch.label * 2 + flags_of(batch, 0) + _cell(NO, NO)
+        cells = cells if bins is None else bins * _CELLS + cells
+        self._all.add(cells, batch)
+        if self._events:
+            self._events.add(cells, batch, np.flatnonzero(batch.label == YES))
 
     def __iadd__(self, other: Self) -> Self:
-        self._all += other._all
+        self._all, self._events = added((self._all, self._events), (other._all, other._events))
         return self
-
-    def add_amounts(self, bins: Bins | None, positives: Batch) -> None:
-        sums = Sums(self._size, self._weighted, amounts=True)
-        sums.add(self._cells_of(bins, positives), positives)
-        self._money = sums.sums
 
     @property
     def cases(self) -> Floats:
@@ -88,7 +94,7 @@ class CellCounter:
         offset, stride = (0, _CELLS) if stratum is None else (stratum * _CELLS, width)
 
         def count(label: int, flag: int) -> WeightedCount:
-            sums = self._money if self._money and label == YES else self._all.sums
+            sums = self._events.sums if self._events and label == YES else self._all.sums
             start = first * width + offset + _cell(label, flag)
             return sums.total(slice(start, (last + 1) * width, stride))
 
@@ -106,11 +112,6 @@ class CellCounter:
 
         sums = self._all.sums
         return ClusterTables(by_cell(sums.weight, factors), by_cell(sums.squares, factors**2))
-
-    @staticmethod
-    def _cells_of(bins: Bins | None, batch: Batch) -> Bins:
-        cells: Bins = batch.label * 2 + flags_of(batch, 0) + _cell(NO, NO)
-        return cells if bins is None else bins * _CELLS + cells
 
 
 def _cell(label: int, flag: int) -> int:

@@ -1,41 +1,25 @@
 """Which cluster each case is in. Entities are hashed into a fixed number of groups."""
 
-from typing import Self
-
 import numpy as np
 from numpy.typing import NDArray
 
 from baserate.core.evidence.batch import Batch
-from baserate.core.evidence.clusters import DAYS_IN_A_RUN, DesignEffects, effects_of_entities
-from baserate.core.inputs import Unlabelled
-from baserate.tally.cells import CellCounter
+from baserate.core.evidence.clusters import DAYS_IN_A_RUN
 from baserate.tally.sums import Bins
 
 GROUPS = 4096  # grouping adds about 1% of noise to the width of a range
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-class EntityCounter:
-    """The four outcomes for each group of entities, or `by_day` of their runs of a few days."""
+def entity_group(batch: Batch, groups: int = GROUPS) -> Bins:
+    assert batch.entity is not None
+    return groups_of(batch.entity, groups)
 
-    def __init__(self, weighted: bool, by_day: bool = False) -> None:
-        self._counter, self._by_day = CellCounter(GROUPS, weighted), by_day
 
-    def add(self, batch: Batch) -> None:
-        assert batch.entity is not None
-        keys = (
-            (batch.entity ^ _day_keys(batch, DAYS_IN_A_RUN)) * _MIXER
-            if self._by_day
-            else batch.entity
-        )
-        self._counter.add(groups_of(keys, GROUPS), batch)
-
-    def __iadd__(self, other: Self) -> Self:
-        self._counter += other._counter
-        return self
-
-    def effects(self, unlabelled: Unlabelled | None) -> DesignEffects:
-        return effects_of_entities(self._counter.tables(unlabelled))
+def entity_run_group(batch: Batch) -> Bins:
+    """The group of each entity's run of a few days."""
+    assert batch.entity is not None
+    return groups_of((batch.entity ^ _day_keys(batch, DAYS_IN_A_RUN)) * _MIXER, GROUPS)
 
 
 def groups_of(keys: NDArray[np.uint64], groups: int) -> Bins:

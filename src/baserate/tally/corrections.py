@@ -7,11 +7,12 @@ import numpy as np
 
 from baserate.core.evidence.batch import BLANK, NO, YES
 from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
+from baserate.core.evidence.design import SamplingDesign
 from baserate.core.evidence.kinds import AlertsOnly, FullTable, UnknownCells
 from baserate.core.inputs import DataSource
 from baserate.core.stats.arrays import Floats
 from baserate.tally.cells import CELL_SHAPE, CellCounter, Cells
-from baserate.tally.strata import Run
+from baserate.tally.timeline import Run
 
 _NEARLY = 1 - 1e-9  # some variance is always left
 _FEW_UNCHECKED = 0.25  # of the events: so few cleared cases with no outcome only widen the ranges
@@ -19,11 +20,21 @@ _FEW_UNCHECKED = 0.25  # of the events: so few cleared cases with no outcome onl
 
 @dataclass(frozen=True)
 class Corrected:
-    """The evidence has no design yet. `factors` gave it, by run, stratum, label and flag."""
+    """Some cases after every correction. With a sampling design, they are evidence."""
 
-    evidence: FullTable
-    factors: Floats
+    table: ConfusionTable
+    factors: Floats  # which gave the table, by run, stratum, label and flag
+    alerts: WeightedCount  # whose cell is unknown
+    cleared: WeightedCount
     unchecked_alerts: WeightedCount  # that no labelled case stands for
+    misses_known: bool = True
+    by_complaint: bool = False
+
+    def evidence(self, design: SamplingDesign) -> FullTable:
+        if self.misses_known and not (self.alerts.cases or self.cleared.cases):
+            return FullTable(self.table, design, None, self.by_complaint)
+        kind = UnknownCells if self.misses_known else AlertsOnly
+        return kind(self.table, design, None, self.by_complaint, self.alerts, self.cleared)
 
 
 def corrected(daily: CellCounter, runs: Sequence[Run], source: DataSource) -> Corrected:
@@ -42,22 +53,23 @@ def corrected(daily: CellCounter, runs: Sequence[Run], source: DataSource) -> Co
             (cells.blank_cleared, cells.cleared),
         )
     )
-    if source.unlabelled in ("sampled", "unknown"):
+    if source.labels_are_sampled:
         table, alerts, cleared = _scaled_up(daily, runs, source.unlabelled == "sampled", factors)
     if source.misses_reported:
         table, by_complaint = _with_unreported(table, source.misses_reported, factors), False
     unchecked = alerts if source.unlabelled else cells.blank_alerts
-    evidence = FullTable(table, misses_by_complaint=by_complaint)
     few = (
         source.unlabelled != "unknown" and cleared.weight <= _FEW_UNCHECKED * table.weighted.events
     )
     if source.only_alerts or (cleared.cases and not few):
-        # The table keeps the volume of the cleared cases, while claiming to have seen none.
-        volume = WeightedCount(0, cleared.weight, cleared.squares)
-        evidence = AlertsOnly(table + ConfusionTable(left_alone=volume), alerts=alerts)
-    elif alerts.cases or cleared.cases:
-        evidence = UnknownCells(**vars(evidence), alerts=alerts, cleared=cleared)
-    return Corrected(evidence, factors, unchecked)
+        table += volume_of(cleared)
+        return Corrected(table, factors, alerts, WeightedCount(), unchecked, misses_known=False)
+    return Corrected(table, factors, alerts, cleared, unchecked, by_complaint=by_complaint)
+
+
+def volume_of(cleared: WeightedCount) -> ConfusionTable:
+    """Keeps the volume of the cleared cases, while claiming to have seen none."""
+    return ConfusionTable(left_alone=WeightedCount(0, cleared.weight, cleared.squares))
 
 
 def _scaled_up(

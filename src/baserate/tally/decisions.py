@@ -7,7 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from baserate.core.evidence.batch import BLANK, INDETERMINATE, YES, Batch
-from baserate.core.inputs import Columns
+from baserate.core.inputs import Columns, DataSource
+from baserate.core.stats.arrays import Mask
+
+
+def counted(batch: Batch) -> Batch:
+    """Less the rows that stand for no case, whose dates and scores must not matter."""
+    return batch if batch.count is None else batch.where(batch.count > 0)
 
 
 def decide(batch: Batch, detectors: Sequence[Columns]) -> Batch:
@@ -44,20 +50,41 @@ def decide(batch: Batch, detectors: Sequence[Columns]) -> Batch:
         scores.append(score)
         flags.append(flag)
     blocked = None if blocked is None else blocked & (flags[0] == YES)
-    batch = replace(
+    return replace(
         batch,
         scores=tuple(scores),
         flags=tuple(flags),
         indeterminate=tuple(unclear),
         blocked=blocked,
     )
-    return batch if batch.count is None else batch.where(batch.count > 0)
 
 
 def flags_of(batch: Batch, detector: int) -> NDArray[np.int8]:
     flags = batch.flags[detector]
     assert flags is not None, "the batch has not been through decide()"
     return flags
+
+
+def scores_of(batch: Batch, detector: int) -> NDArray[np.floating]:
+    scores = batch.scores[detector]
+    assert scores is not None
+    return scores
+
+
+def scored(batch: Batch, detector: int = 0) -> Batch:
+    """The cases on which the detector gave an answer."""
+    return batch.where(flags_of(batch, detector) != BLANK)
+
+
+def is_unseen(source: DataSource, batch: Batch) -> Mask:
+    """Blocked, with no outcome. With only a list of positives, a case not on it has none."""
+    assert batch.blocked is not None
+    unseen: Mask = batch.blocked & (batch.label == BLANK if source.label else batch.label != YES)
+    return unseen
+
+
+def without_unseen(source: DataSource, batch: Batch) -> Batch:
+    return batch if batch.blocked is None else batch.where(~is_unseen(source, batch))
 
 
 def _at_or_above(score: NDArray[np.floating], threshold: ArrayLike) -> NDArray[np.int8]:

@@ -16,14 +16,15 @@ from baserate.core.evidence.kinds import FullTable
 from baserate.core.evidence.passes import Passes
 from baserate.core.evidence.tally import Dates, Tally
 from baserate.core.inputs import Columns, DataSource, Scenario
+from baserate.core.stats.arrays import Floats
 from baserate.errors import refusal
 from baserate.tally.cells import CellCounter, Cells
 from baserate.tally.corrections import corrected
-from baserate.tally.decisions import decide, flags_of
-from baserate.tally.delays import Late, label_delay
+from baserate.tally.decisions import decide, flags_of, scored
 from baserate.tally.folding import Order, one_row_each
 from baserate.tally.rules import united_by_entity
-from baserate.tally.timeline import Slots, Timeline, timeline_of
+from baserate.tally.sums import histogram
+from baserate.tally.timeline import Slots, timeline_of
 from baserate.values.spelling import quoted
 
 _LONG_LIVED = 0.05  # of the days: how much later than its entity's first the average row may come
@@ -41,19 +42,23 @@ def as_entities(
     """
     lower = [columns.lower_is_riskier for columns in detectors]
     order = Order(lower, cases.segment_names, cases.version_names)
-    by_slot = _rows_by_slot(cases.batches, slots)
+    by_slot = _cases_by_day(cases.batches, slots)
     days = [slots.day(slot + 1) for slot in np.flatnonzero(by_slot).tolist()]
-    timeline = _timeline(scenario, source, detectors, cases, days) if days else None
+    timeline = None
+    if days:
+        events = concatenate(cases.batches.total(lambda batch: [batch.where(batch.label == YES)]))
+        positives = scored(decide(events, detectors))
+        timeline = timeline_of(scenario, source, cases.checked, slots, days, positives)
     dates, undated_too = (timeline.dates, timeline.keeps_undated) if timeline else (None, True)
     is_audited = partial(_within, dates=dates, undated_too=undated_too)
-    counted = cases.batches.map(lambda b: b if b.count is None else b.where(b.count > 0))
-    entities, firings = one_row_each(counted, order, is_audited if dates else None), cases.firings
+    entities = one_row_each(cases.batches, order, is_audited if dates else None)
+    firings = cases.firings
     if any(each is not None for each in firings):
         entities, firings = united_by_entity(cases, entities, is_audited)
     else:
         entities = entities.kept()
     long_lived = False
-    if len(days) > 1 and (firsts := _rows_by_slot(entities, slots)).any():
+    if len(days) > 1 and (firsts := _cases_by_day(entities, slots)).any():
         row_day, first_day = (np.average(range(slots.days), weights=w) for w in (by_slot, firsts))
         long_lived = bool(row_day - first_day > _LONG_LIVED * slots.days)
         if long_lived:
@@ -119,23 +124,21 @@ def tally_entities(
 
 def _count_rows(batch: Batch) -> tuple[CellCounter, list[Batch], bool]:
     """With the events, and whether any blocked row lacks its outcome."""
-    counter = CellCounter(1, weighted=False)
-    counter.add(None, _scored(batch))
+    counter = CellCounter.of(replace(scored(batch), amount=None))
     unseen = batch.blocked is not None and BLANK in batch.label[batch.blocked]
     return counter, [batch.where(batch.label == YES)], unseen
 
 
 def _count_entities(batch: Batch) -> tuple[CellCounter, list[NDArray[np.uint64]]]:
     """With the keys of those that have events."""
-    counter, batch = CellCounter(1, weighted=False), _scored(batch)
-    counter.add(None, batch)
-    return counter, [np.asarray(batch.entity)[batch.label == YES]]
+    batch = scored(replace(batch, amount=None))
+    return CellCounter.of(batch), [np.asarray(batch.entity)[batch.label == YES]]
 
 
 def _gap(scenario: Scenario, source: DataSource, tally: Tally, rows: Cells) -> Obstacle | None:
     if source.weight:
         return "weighted"
-    if source.unlabelled in ("sampled", "unknown"):
+    if source.labels_are_sampled:
         blank, due = (
             (rows.blanks, rows.cases)
             if tally.misses_known
@@ -148,24 +151,8 @@ def _gap(scenario: Scenario, source: DataSource, tally: Tally, rows: Cells) -> O
     return "misses_unreported" if source.misses_reported else None
 
 
-def _scored(batch: Batch) -> Batch:
-    return batch.where(flags_of(batch, 0) != BLANK)
-
-
-def _timeline(
-    scenario: Scenario,
-    source: DataSource,
-    detectors: Sequence[Columns],
-    cases: Cases,
-    days: list[date],
-) -> Timeline:
-    events = concatenate(cases.batches.total(lambda batch: [batch.where(batch.label == YES)]))
-    late = Late.among(_scored(decide(events, detectors)), cases.checked.labels_until)
-    return timeline_of(scenario, source, days, cases.checked, label_delay(source, late, days[0]))
-
-
 def _evidence(counter: CellCounter, source: DataSource, tally: Tally) -> FullTable:
-    table = corrected(counter, [(0, 0)], replace(source, misses_reported=None)).evidence.table
+    table = corrected(counter, [(0, 0)], replace(source, misses_reported=None)).table
     return replace(tally.evidence.like(table), design=SamplingDesign())
 
 
@@ -191,12 +178,10 @@ def _within(batch: Batch, dates: Dates | None, undated_too: bool) -> NDArray[np.
     return within | (batch.day == NO_DAY) if undated_too else within
 
 
-def _rows_by_slot(batches: Passes[Batch], slots: Slots) -> NDArray[np.int64]:
-    """Of the dated rows."""
+def _cases_by_day(batches: Passes[Batch], slots: Slots) -> Floats:
     if not slots.days:
-        return np.zeros(0, np.int64)
-    size = slots.days + 1
-    return batches.total(lambda b: np.bincount(np.asarray(slots.of(b)), minlength=size))[1:]
+        return np.zeros(0)
+    return histogram(batches, slots.days + 1, lambda batch: np.asarray(slots.of(batch)))[1:]
 
 
 def _waits(events: Batch) -> Waits:

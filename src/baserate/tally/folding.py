@@ -23,16 +23,14 @@ from baserate.core.evidence.batch import (
     concatenate,
 )
 from baserate.core.evidence.passes import Passes, split_by_key
-from baserate.core.stats.arrays import Mask
+from baserate.core.stats.arrays import Indices, Mask
 
 Column = NDArray[Any]
-Slots = NDArray[np.int64]
 
 ROWS_PER_GROUP = 1 << 22  # whose entities are held in memory at once
 _BATCHES_PER_FOLD = 24
 _EMPTY = 0  # no entity has this key
-_FULLEST = 0.65
-_LAST = np.iinfo(np.int64).max
+_SMALLEST, _FULLEST = 16, 0.65
 _FLAG_ORDER = np.array([BLANK, NO, INDETERMINATE, YES], np.int8)
 _FLAG_RANK = np.empty(4, np.int8)
 _FLAG_RANK[_FLAG_ORDER] = range(4)
@@ -53,26 +51,23 @@ class Fold:
     The entities lie in a hash table with linear probing, which a whole batch probes at once.
     """
 
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: Order, like: Batch) -> None:
         self._order = order
-        self._keys = np.zeros(0, np.uint64)
-        self._shape: Batch | None = None
-        self._tops: list[Column] = []
-        self._firsts: list[Column] = []
-        self._amount = np.zeros(0)
+        self._shape = like.take(np.arange(0))  # a copy, which does not keep the rows alive
         # Codes follow the order of the rows, so ties are settled by name.
         self._codes = [
-            np.argsort(np.array(names, object)) for names in (*order.segments, order.versions)
+            np.argsort(np.array(names, object)).astype(np.int32)
+            for names in (*order.segments, order.versions)
         ]
+        self._clear(_SMALLEST)
 
     def add(self, batch: Batch) -> None:
         assert batch.entity is not None
         needed = (np.count_nonzero(self._keys) + len(batch)) / _FULLEST
-        if self._shape is None or needed > len(self._keys):
+        if needed > len(self._keys):
             held = self.rows()
-            self._clear(batch, 1 << max(int(needed).bit_length(), 4))
-            if held:
-                self.add(held)
+            self._clear(1 << int(needed).bit_length())
+            self.add(held)
         slots = self._slots(batch.entity)
         for (column, keep), top in zip(self._topped(batch), self._tops, strict=True):
             keep.at(top, slots, column)
@@ -81,45 +76,30 @@ class Fold:
             np.add.at(self._amount, slots, amount)
         self._keep_first(slots, self._ordered(batch))
 
-    def rows(self) -> Batch | None:
-        if (shape := self._shape) is None:
-            return None
-        held = np.flatnonzero(self._keys)
+    def rows(self) -> Batch:
+        shape, held = self._shape, np.flatnonzero(self._keys)
         tops, firsts = (iter([c[held] for c in each]) for each in (self._tops, self._firsts))
-
-        def first(column: Column | None) -> Any:
-            return None if column is None else next(firsts).astype(column.dtype)
-
-        label = next(tops)
-        scores = tuple(None if score is None else next(tops) for score in shape.scores)
-        flags = tuple(None if flag is None else _FLAG_ORDER[next(tops)] for flag in shape.flags)
-        day = None
+        day = time_of_day = None
         if shape.day is not None:
-            moment = next(firsts)
-            day = np.where(moment == _LAST, NO_DAY, next(firsts)).astype(np.int32)
+            moment, day = next(firsts), next(firsts)
+            if shape.time_of_day is not None:
+                since = moment - day * np.int64(MILLISECONDS_A_DAY)
+                time_of_day = np.where(day == NO_DAY, 0, since).astype(np.int32)
         return Batch(
-            label=label,
-            scores=scores,
-            flags=flags,
+            label=next(tops),
+            scores=tuple(None if score is None else next(tops) for score in shape.scores),
+            flags=tuple(None if flag is None else _FLAG_ORDER[next(tops)] for flag in shape.flags),
             amount=None if shape.amount is None else self._amount[held],
             day=day,
-            segments=tuple(
-                self._codes[at][next(firsts)].astype(np.int32) for at in range(len(shape.segments))
-            ),
-            version=None
-            if shape.version is None
-            else self._codes[-1][next(firsts)].astype(np.int32),
-            delay=first(shape.delay),
-            time_of_day=None
-            if day is None or shape.time_of_day is None
-            else np.where(moment == _LAST, 0, moment - day * np.int64(MILLISECONDS_A_DAY)).astype(
-                np.int32
-            ),
+            time_of_day=time_of_day,
+            segments=tuple(self._codes[at][next(firsts)] for at in range(len(shape.segments))),
+            version=None if shape.version is None else self._codes[-1][next(firsts)],
+            delay=None if shape.delay is None else next(firsts),
             entity=self._keys[held],
         )
 
-    def _clear(self, like: Batch, size: int) -> None:
-        self._shape = shape = like.where(np.zeros(len(like), np.bool_))
+    def _clear(self, size: int) -> None:
+        shape = self._shape
         self._keys = np.zeros(size, np.uint64)
         self._tops = [
             np.full(size, np.nan if column.dtype.kind == "f" else BLANK, column.dtype)
@@ -128,9 +108,9 @@ class Fold:
         self._firsts = [np.full(size, np.iinfo(c.dtype).max, c.dtype) for c in self._ordered(shape)]
         self._amount = np.zeros(0 if shape.amount is None else size)
 
-    def _slots(self, keys: NDArray[np.uint64]) -> Slots:
+    def _slots(self, keys: NDArray[np.uint64]) -> Indices:
         table, last = self._keys, len(self._keys) - 1
-        slots: Slots = (keys >> np.uint64(64 - last.bit_length())).view(np.int64)
+        slots: Indices = (keys >> np.uint64(64 - last.bit_length())).view(np.int64)
         rows = np.flatnonzero(table.take(slots) != keys)
         at, sought = slots[rows], keys[rows]
         while len(rows):
@@ -151,18 +131,16 @@ class Fold:
 
     def _ordered(self, batch: Batch) -> list[Column]:
         """The columns that are taken from the first row, each settling ties in those before."""
-        named = [
-            *enumerate(batch.segments),
-            *([] if batch.version is None else [(-1, batch.version)]),
+        named = [*enumerate(batch.segments), (-1, batch.version)]
+        ranks = [
+            self._codes[at].argsort().astype(np.int32).take(codes)
+            for at, codes in named
+            if codes is not None
         ]
-        when: list[Column] = [] if batch.day is None else [batch.moments(), batch.day]
-        return [
-            *when,
-            *(self._codes[at].argsort().astype(np.int32).take(codes) for at, codes in named),
-            *([] if batch.delay is None else [batch.delay]),
-        ]
+        moments = None if batch.day is None else batch.moments()
+        return [each for each in (moments, batch.day, *ranks, batch.delay) if each is not None]
 
-    def _keep_first(self, slots: Slots, columns: list[Column]) -> None:
+    def _keep_first(self, slots: Indices, columns: list[Column]) -> None:
         for at, first in enumerate(self._firsts):
             before = first.take(slots)
             if len(early := np.flatnonzero(columns[0] <= before)) < len(slots):
@@ -200,7 +178,8 @@ def _folded_shares(
 ) -> Iterator[tuple[int, tuple[int, Batch]]]:
     """Each piece with its rank: audited events, audited rows, other events, other rows."""
     for first in batches:
-        folds = [Fold(order) for _ in range(4 if is_audited else 2)]
+        likes = (first, replace(first, amount=None)) * (2 if is_audited else 1)
+        folds = [Fold(order, like) for like in likes]
         for batch in chain([first], islice(batches, _BATCHES_PER_FOLD - 1)):
             sides = [batch]
             if is_audited:
@@ -210,7 +189,6 @@ def _folded_shares(
                 everything.add(replace(side, amount=None))
         for rank in range(len(folds)):
             rows = folds.pop(0).rows()
-            assert rows is not None
             if rank == 0:  # so that there is a group, even with no entities
                 yield 0, (rank, rows.take(slice(0)))
             if rank % 2 and first.amount is not None:  # only events have amounts
@@ -221,9 +199,10 @@ def _folded_shares(
 def _folded_group(order: Order, pieces: list[tuple[int, Batch]]) -> Batch:
     parts = []
     for rank in sorted({rank for rank, _ in pieces}):
-        fold = Fold(order)
-        fold.add(concatenate([piece for own, piece in pieces if own == rank]))
+        rows = concatenate([piece for own, piece in pieces if own == rank])
+        fold = Fold(order, rows)
+        fold.add(rows)
         parts.append(fold.rows())
-    rows = concatenate([part for part in parts if part is not None])
+    rows = concatenate(parts)
     assert rows.entity is not None
     return rows.take(np.unique(rows.entity, return_index=True)[1])

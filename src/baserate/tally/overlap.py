@@ -98,7 +98,7 @@ def _alerts(
     """A mark and a row number for each alert, and the rows so far. Every run is in just one."""
     marks, at, rows = np.empty(0, np.uint64), np.empty(0, np.int64), 0
     for batch in batches:
-        own = replace(batch, scores=batch.scores[:1], flags=batch.flags[:1], count=None)
+        own = replace(batch, scores=batch.scores[:1], flags=batch.flags[:1])
         alerts = np.flatnonzero(flags_of(decide(own, [columns]), 0) == YES)
         new = np.diff(alerts + rows, prepend=at[-1] if len(at) else 0).astype(np.uint64)
         if (scores := batch.scores[0]) is not None:

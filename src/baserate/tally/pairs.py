@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baserate.core.evidence.batch import BLANK, Batch
-from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
+from baserate.core.evidence.batch import Batch
+from baserate.core.evidence.confusion import ConfusionTable
 from baserate.core.evidence.pair import Pair, RankGap
 from baserate.core.evidence.tally import DetectorTally
 from baserate.core.inputs import Columns
 from baserate.core.stats.arrays import Floats
-from baserate.tally.decisions import flags_of
+from baserate.tally.decisions import flags_of, scored
 from baserate.tally.scores import Negatives, Placed, ScoreCounter
 from baserate.tally.sums import Sums, sum_of_products, times, weights_of
 
@@ -38,7 +38,7 @@ class PairCounter:
         risks: Sequence[float],
     ) -> None:
         self._detector, self._columns = detector, columns[detector]
-        self._positives = positives = self._shared(positives)
+        self._positives = positives = scored(positives, detector)
         weighted = positives.weight is not None
         self._events = Sums(4, weighted, positives.amount is not None)
         self._add(self._events, positives)
@@ -59,7 +59,7 @@ class PairCounter:
         )
 
     def add_negatives(self, sums: PairSums, batch: Batch, audited_placed: Placed | None) -> None:
-        batch = self._shared(batch)
+        batch = scored(batch, self._detector)
         self._add(sums.flags, batch)
         if self._own is None or sums.own is None:
             return
@@ -87,8 +87,8 @@ class PairCounter:
             gaps = self._own.placements_of_positives(sums.own)
             gaps -= self._audited.placements_of_positives(audited)
             rank_gaps = (
-                _rank_gap(events.total(slice(None)), _gap_sums(gaps, self._positives)),
-                _rank_gap(non_events.total(slice(None)), sums.rank_gaps),
+                RankGap(events.total(slice(None)), *_gap_sums(gaps, self._positives).tolist()),
+                RankGap(non_events.total(slice(None)), *sums.rank_gaps.tolist()),
             )
         pair = Pair(among_alerts, among_cleared, rank_gaps)
         return DetectorTally(
@@ -97,9 +97,6 @@ class PairCounter:
             scores=self._own.finish(sums.own) if self._own and sums.own else None,
             pair=pair,
         )
-
-    def _shared(self, batch: Batch) -> Batch:
-        return batch.where(flags_of(batch, self._detector) != BLANK)
 
     def _add(self, sums: Sums, batch: Batch) -> None:
         sums.add(flags_of(batch, 0) * 2 + flags_of(batch, self._detector), batch)
@@ -111,7 +108,3 @@ def _gap_sums(gaps: Floats, batch: Batch) -> Floats:
     return np.array(
         [times(gaps, weight).sum(), by_squares.sum(), sum_of_products(by_squares, gaps)]
     )
-
-
-def _rank_gap(total: WeightedCount, sums: Floats) -> RankGap:
-    return RankGap(total, *sums.tolist())

@@ -11,7 +11,6 @@ from baserate.core.calendar import Span
 from baserate.core.evidence.batch import NO, UNTIMED, YES, Batch, Cases, day_number
 from baserate.core.evidence.confusion import WeightedCount
 from baserate.core.evidence.design import SamplingDesign
-from baserate.core.evidence.passes import Passes
 from baserate.core.evidence.pending import (
     Intake,
     LabelDelay,
@@ -25,7 +24,7 @@ from baserate.tally.delays import Completion, Late
 from baserate.tally.first_pass import FirstPass
 from baserate.tally.scope import Scope
 from baserate.tally.score_shift import ShiftCounter
-from baserate.tally.sums import sum_of_products
+from baserate.tally.sums import total_of
 
 _FOUR_WEEKS = 28
 _MOST_WATCHED, _MOST_SETTLED = 4, 12
@@ -34,22 +33,16 @@ _MOST_OVERTURNED = 0.01  # of the catches, which a list named though their revie
 
 
 def pending_tally(
-    source: DataSource,
-    cases: Cases,
-    batches: Passes[Batch],
-    gathered: FirstPass,
-    scope: Scope,
-    design: SamplingDesign,
-    delay: LabelDelay | None,
+    cases: Cases, gathered: FirstPass, scope: Scope, design: SamplingDesign
 ) -> PendingTally | None:
-    slots, dates = gathered.slots, scope.dates
+    source, slots, dates = gathered.source, gathered.slots, scope.dates
     filled = [slot for slot in gathered.daily.filled() if slot]
-    if not (dates and filled and filled[-1] > scope.mature):
+    if not (scope.timeline and dates and filled and filled[-1] > scope.mature):
         return None
-    opens = slots.day(min(slot for slot in filled if slot > scope.mature))
+    delay, opens = scope.timeline.delay, slots.day(min(s for s in filled if s > scope.mature))
     recent_since = max(opens, dates.newest - timedelta(_FOUR_WEEKS - 1))
     scores = ShiftCounter(
-        batches,
+        gathered.decided,
         slots,
         scope.window,
         slots.between(recent_since, dates.newest),
@@ -121,10 +114,10 @@ def _intake(
     def at_once(flag: int) -> WeightedCount:
         events = gathered.positives
         untimed = True if events.delay is None else events.delay < 0
-        return _counted(events, inside(events, flag) & untimed)
+        return total_of(events.where(inside(events, flag) & untimed))
 
     def later(flag: int) -> LateLabels:
-        seen = _counted(late.events, inside(late.events, flag)) if late else WeightedCount()
+        seen = total_of(late.events.where(inside(late.events, flag))) if late else WeightedCount()
         return completions[flag].of(seen, days, exposure) if completions else LateLabels(seen)
 
     # Where reviewers mark only the real alerts, a blank does not say that one is waiting.
@@ -160,18 +153,10 @@ def _reviews_settle_alerts(gathered: FirstPass, mature_until: date) -> bool:
     mature = np.asarray(events.day) <= day_number(mature_until)
     listed, flagged = (events.delay >= 0) | (events.delay == UNTIMED), flags_of(events, 0) == YES
     caught, overturned, labelled_misses = (
-        _counted(events, mature & rows).weight
+        total_of(events.where(mature & rows)).weight
         for rows in (flagged, flagged & listed, ~flagged & ~listed)
     )
     return max(overturned, labelled_misses) < _MOST_OVERTURNED * caught
-
-
-def _counted(batch: Batch, rows: NDArray[np.bool_]) -> WeightedCount:
-    count = np.ones(np.count_nonzero(rows)) if batch.count is None else batch.count[rows]
-    weight = np.ones(len(count)) if batch.weight is None else batch.weight[rows]
-    return WeightedCount(
-        float(count.sum()), sum_of_products(count, weight), sum_of_products(count, weight**2)
-    )
 
 
 def _why_no_estimate(

@@ -7,14 +7,14 @@ import numpy as np
 
 from baserate.core.evidence.batch import BLANK, YES, Batch
 from baserate.core.evidence.groups import CaseGroups, Codes
-from baserate.core.evidence.passes import Passes
 from baserate.core.evidence.scores import CutPoints, ScoreTally, cut_points, spread_over
 from baserate.core.evidence.tally import DetectorTally, Tally
 from baserate.core.inputs import Columns, DataSource, Scenario
 from baserate.tally.clusters import folds_of
-from baserate.tally.decisions import flags_of
+from baserate.tally.decisions import flags_of, scores_of
+from baserate.tally.first_pass import FirstPass
 from baserate.tally.groups import GroupCounter
-from baserate.tally.schedule import Schedule
+from baserate.tally.schedule import Schedule, schedule_of
 from baserate.tally.scope import Scope
 from baserate.tally.score_bins import ScoreBins, Scores
 from baserate.tally.sums import Bins
@@ -41,17 +41,9 @@ def needs_groups(
     return bool(chooses and (finer or _weighs_loss(scenario, tally)))
 
 
-def with_groups(
-    tally: Tally,
-    batches: Passes[Batch],
-    scenario: Scenario,
-    scope: Scope,
-    schedule: Schedule,
-    positives: Batch,
-) -> Tally:
-    """`positives` are those audited."""
-    source, tallied = scenario.data, list(tally.detectors.values())
-    assert source is not None
+def with_groups(scenario: Scenario, tally: Tally, gathered: FirstPass, scope: Scope) -> Tally:
+    source, tallied = scope.source, list(tally.detectors.values())
+    schedule = schedule_of(scenario, tally, gathered, scope)
     shared = {"run": len(schedule.audited), "today": 3}
     shared |= {"fold": _FOLDS} if source.time or source.entity else {}
     small, ties = tally.rows.read <= _FEW_ROWS, bool(scenario.capacity)
@@ -63,7 +55,7 @@ def with_groups(
     def ranker(scores: ScoreTally | None, most: int, detector: int) -> _Ranker | None:
         if scores is None:
             return None
-        return _Ranker(cut_points(scores, most)[0], lambda batch: _scores(batch, detector), ties)
+        return _Ranker(cut_points(scores, most)[0], lambda batch: scores_of(batch, detector), ties)
 
     segments = {"segment": len(tally.threshold_segments)} if tally.threshold_segments else {}
     audited = ranker(tallied[0].scores, most_cuts(segments.get("segment", 1) * _FOLDS), 0)
@@ -73,7 +65,7 @@ def with_groups(
     for at, rival in enumerate(tallied[1:], start=1):
         own = ranker(rival.scores, most_cuts(_BASELINE_CUTS * _FOLDS), at)
         views.append(_View(at, own, baseline, shared | {"flag": 2}))
-    if _weighs_loss(scenario, tally) and len(positives):
+    if _weighs_loss(scenario, tally) and len(positives := scope.audited(gathered.positives)):
         points = _loss_cuts(_losses(positives), most_cuts(_BASELINE_CUTS * _FOLDS))
         views.append(_View(0, _Ranker(points, _losses, ties), baseline, shared))
 
@@ -99,7 +91,7 @@ def with_groups(
                 lacking += int(np.count_nonzero((batch.amount <= 0) & (batch.label != YES)))
         return counters, rows, lacking
 
-    counters, rows, lacking = batches.run(count)
+    counters, rows, lacking = gathered.seen.run(count)
     groups = [view.finish(own, schedule) for view, own in zip(views, counters, strict=True)]
     detectors = {
         position: replace(each, groups=_unless_gaps(found, each, tallied[0]))
@@ -204,19 +196,12 @@ def _weighs_loss(scenario: Scenario, tally: Tally) -> bool:
     # An entity has an amount only if it has events, which would give its outcome away.
     by_row = scenario.data and scenario.data.unit != "entity"
     priced = by_row and scenario.costs and scenario.costs.by_amount
-    risks = scores and scores.probabilities and scores.probabilities.out_of == 1
-    return bool(priced and risks and tally.misses_known)
-
-
-def _scores(batch: Batch, detector: int) -> Scores:
-    scores = batch.scores[detector]
-    assert scores is not None
-    return scores
+    return bool(priced and scores and scores.probabilities and tally.misses_known)
 
 
 def _losses(batch: Batch) -> Scores:
     assert batch.amount is not None
-    return _scores(batch, 0) * batch.amount
+    return scores_of(batch, 0) * batch.amount
 
 
 def _loss_cuts(losses: Scores, most: int) -> CutPoints:

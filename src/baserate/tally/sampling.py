@@ -6,15 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from baserate.core.evidence.batch import Batch
-from baserate.core.evidence.clusters import DesignEffects, effects_of_days, month_blocks, two_way
+from baserate.core.evidence.clusters import (
+    DesignEffects,
+    effects_of_days,
+    effects_of_entities,
+    month_blocks,
+    two_way,
+)
 from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
 from baserate.core.evidence.design import SamplingDesign, Weighting
 from baserate.core.evidence.roc import placements_of_events
 from baserate.core.evidence.scores import ScoreTally
-from baserate.core.inputs import DataSource
 from baserate.core.stats.clustering import WeightSums, dispersion_of_total
 from baserate.core.stats.proportion import Z95
-from baserate.tally.clusters import GROUPS, EntityCounter, cluster_keys, groups_of
+from baserate.tally.cells import CellCounter
+from baserate.tally.clusters import GROUPS, cluster_keys, groups_of
+from baserate.tally.decisions import scores_of
 from baserate.tally.scope import Scope
 from baserate.tally.sums import times, weights_of
 
@@ -24,25 +31,22 @@ _VISIBLE = 1.6  # a design effect that widens a range by a quarter, and is seldo
 
 
 def design_of(
-    source: DataSource,
-    scope: Scope,
-    positives: Batch,
-    scores: ScoreTally | None,
-    entities: Sequence[EntityCounter],
+    scope: Scope, positives: Batch, scores: ScoreTally | None, entities: Sequence[CellCounter]
 ) -> SamplingDesign:
     """`positives` are the audited events; `entities` counts by entity, then by entity and day."""
+    source = scope.source
     design = SamplingDesign(
-        weighting=_weighting(source, scope, positives, scores),
+        weighting=_weighting(scope, positives, scores),
         strata=scope.strata.count if source.sampled_by else None,
         misses_reported=source.misses_reported,
     )
-    by_entity = [counter.effects(source.unlabelled) for counter in entities]
+    by_entity = [effects_of_entities(counter.tables(source.unlabelled)) for counter in entities]
     effects = by_entity[0] if by_entity else DesignEffects()
     if positives.entity is not None:
         count = len(np.unique(positives.entity))
         design = replace(design, clustered_by=("entity",), event_entities=count)
     if history := scope.history:
-        since = np.datetime64(history.shift.shift.since) if history.shift else None
+        since = np.datetime64(history.shift.since) if history.shift else None
         blocks = month_blocks(history.days, since)
         if len(np.unique(blocks)) < len(blocks):  # else no two days can be compared
             by_day = effects_of_days(history.tables, history.days, blocks)
@@ -60,14 +64,16 @@ def design_of(
 
 
 def _widens(effects: DesignEffects, scope: Scope) -> bool:
-    return max(effects.precision, effects.sensitivity if scope.misses_known else 1) >= _VISIBLE
+    return (
+        max(effects.precision, effects.sensitivity if scope.headline.misses_known else 1)
+        >= _VISIBLE
+    )
 
 
 def _ranking_effects(positives: Batch, scores: ScoreTally, by_day: bool) -> list[float]:
     """How far the events of one cluster rank alike, for each kind of cluster."""
-    assert positives.scores[0] is not None
     weight, squares = weights_of(positives)
-    placed = placements_of_events(scores, positives.scores[0])
+    placed = placements_of_events(scores, scores_of(positives, 0))
     gaps = placed - np.average(placed, weights=weight)
     effects = []
     for keys in cluster_keys(positives if by_day else replace(positives, day=None)):
@@ -78,21 +84,18 @@ def _ranking_effects(positives: Batch, scores: ScoreTally, by_day: bool) -> list
     return effects
 
 
-def _weighting(
-    source: DataSource, scope: Scope, positives: Batch, scores: ScoreTally | None
-) -> Weighting:
+def _weighting(scope: Scope, positives: Batch, scores: ScoreTally | None) -> Weighting:
     """Exports often keep each known event and thin only the rest.
 
     Intervals otherwise allow for a heavy event that the sample happens to lack, which would widen
     them tenfold. It shows in that no event weighs what many would, sampled like the non-events.
     """
-    if source.unlabelled in ("sampled", "unknown"):
+    if scope.source.labels_are_sampled:
         return "unequal"
-    if source.weight is None:
+    if scope.source.weight is None or positives.weight is None:
         return "equal"
-    assert positives.weight is not None
     heaviest = float(positives.weight.max(initial=0.0))
-    kept = heaviest and _heavy_misses_due(scope.evidence.table, scores, heaviest) >= _TELLING
+    kept = heaviest and _heavy_misses_due(scope.headline.table, scores, heaviest) >= _TELLING
     return "events_kept" if kept else "unequal"
 
 

@@ -9,7 +9,7 @@ from baserate.core.decision.backtest import backtest_period
 from baserate.core.decision.conditions import conditions_of
 from baserate.core.evidence.groups import Codes
 from baserate.core.evidence.tally import Tally
-from baserate.core.inputs import DataSource, Scenario, TrendPeriod
+from baserate.core.inputs import Scenario, TrendPeriod
 from baserate.core.stats.arrays import Floats, Mask
 from baserate.tally.first_pass import FirstPass
 from baserate.tally.scope import Scope
@@ -31,25 +31,18 @@ class Schedule:
     room: Floats | None = None  # by period; None if the queue is that of an average one
 
 
-def schedule_of(
-    scenario: Scenario,
-    source: DataSource,
-    tally: Tally,
-    gathered: FirstPass,
-    scope: Scope,
-    timeline: Timeline | None,
-) -> Schedule:
-    slot, slots = np.arange(scope.slots.days + 1), scope.slots
+def schedule_of(scenario: Scenario, tally: Tally, gathered: FirstPass, scope: Scope) -> Schedule:
+    slot, timeline = np.arange(scope.slots.days + 1), scope.timeline
     audited = (slot >= scope.window[0]) & (slot <= scope.window[1])
     span, period = np.full(len(slot), -1), 0 * slot
     spans: tuple[calendar.Span, ...] = ()
     room = None
     if timeline and scenario.base_rate is None:
         unit: TrendPeriod | None = "day" if scenario.period == "hour" else scenario.period
-        spans = tuple(timeline.spans(backtest_period(scenario, source)))[-MOST_PERIODS:]
+        spans = tuple(timeline.spans(backtest_period(scenario, scope.source)))[-MOST_PERIODS:]
         for at, each in enumerate(spans):
-            first, last = slots.between(each.first, each.last)
-            span[first : min(last, scope.mature) + 1] = at
+            first, last = timeline.mature(each.first, each.last)
+            span[first : last + 1] = at
         if unit and _shows_peaks(scenario, tally, gathered, scope, unit):
             period, room = _queue_periods(scenario, tally, gathered, timeline, audited, unit)
     kept = audited | (span >= 0)
@@ -66,10 +59,9 @@ def _shows_peaks(
         return False
     pace = tally.weight / tally.dates.periods(scenario.period)
     share = pace / conditions_of(scenario, tally).population
-    days = [scope.slots.day(slot) for slot in gathered.daily.filled() if slot != UNDATED]
-    grouped = calendar.grouped_by(days, (scenario.data.trend if scenario.data else None, unit))
+    grouped = calendar.grouped_by(gathered.days, (scope.source.trend, unit))
     cells = scope.cells
-    sampled = scope.factors is not None and scenario.data and scenario.data.unlabelled != "negative"
+    sampled = scope.factors is not None and scope.source.unlabelled != "negative"
     unchecked = cells.blank_alerts.cases > _FEW_UNCHECKED * cells.alerts.cases
     whole = 1 / _SAME_VOLUME <= share <= _SAME_VOLUME
     return whole and grouped in (None, unit) and not (sampled and unchecked)

@@ -6,21 +6,22 @@ from datetime import date
 
 import numpy as np
 
-from baserate.core.evidence.batch import BLANK, Batch
-from baserate.core.evidence.clusters import ClusterTables, Days, DesignEffects
+from baserate.core.calendar import Span
+from baserate.core.evidence.batch import BLANK, NO, YES, Batch
+from baserate.core.evidence.clusters import ClusterTables, Days, DesignEffects, effects_of_entities
 from baserate.core.evidence.confusion import Rate
-from baserate.core.evidence.kinds import AlertsOnly, FullTable, UnknownCells
-from baserate.core.evidence.stability import latest_shift
-from baserate.core.evidence.tally import Dates, PeriodTally, ShiftTally
+from baserate.core.evidence.design import SamplingDesign
+from baserate.core.evidence.stability import Shift, latest_shift
+from baserate.core.evidence.tally import Dates, ShiftTally
 from baserate.core.inputs import DataSource, DateRange, TrendPeriod
-from baserate.core.stats.arrays import Floats
+from baserate.core.stats.arrays import Floats, Mask
 from baserate.tally.cells import Cells
-from baserate.tally.corrections import corrected
+from baserate.tally.corrections import Corrected, corrected
 from baserate.tally.decisions import flags_of
 from baserate.tally.first_pass import FirstPass
-from baserate.tally.strata import Run, Strata
+from baserate.tally.strata import Strata
 from baserate.tally.sums import times
-from baserate.tally.timeline import UNDATED, Slots, Timeline
+from baserate.tally.timeline import UNDATED, Run, Slots, Timeline
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,23 @@ class History:
 
     days: Days
     tables: ClusterTables
-    shift: ShiftTally | None
+    shift: Shift | None
+    sides: tuple[Corrected, ...]  # before the shift, and after it
+
+    def shift_tally(self, design: SamplingDesign) -> ShiftTally | None:
+        sides = (side.evidence(design) for side in self.sides)
+        return ShiftTally(self.shift, *sides) if self.shift else None
 
 
 @dataclass(frozen=True)
 class Scope:
-    """`cells` are the window's cases as read; `evidence` is the same after every correction."""
+    """`cells` are the window's cases as read; `headline` is the same after every correction."""
 
+    source: DataSource
     cells: Cells
-    evidence: FullTable
-    dates: Dates | None
+    headline: Corrected
+    timeline: Timeline | None
+    dates: Dates | None  # the timeline's, or those since a change
     history: History | None
     slots: Slots
     strata: Strata
@@ -48,8 +56,15 @@ class Scope:
     factors: Floats | None  # by slot, stratum, label and flag, if any case stands for others
 
     @property
-    def misses_known(self) -> bool:
-        return not isinstance(self.evidence, AlertsOnly)
+    def weighted(self) -> bool:
+        return self.source.weight is not None or self.factors is not None
+
+    def within(self, batch: Batch) -> Batch:
+        """The batch's cases in the window."""
+        slots = self.slots.of(batch)
+        if slots is None or self.window == (UNDATED, self.slots.days):
+            return batch
+        return batch.where((slots >= self.window[0]) & (slots <= self.window[1]))
 
     def weighed(self, batch: Batch) -> Batch:
         """With the weights that the corrections give."""
@@ -61,115 +76,98 @@ class Scope:
         return replace(batch, weight=times(factor, batch.weight))
 
     def audited(self, batch: Batch) -> Batch:
-        """The batch's cases within the window, weighed."""
-        slots = self.slots.of(batch)
-        if slots is not None and self.window != (UNDATED, self.slots.days):
-            batch = batch.where((slots >= self.window[0]) & (slots <= self.window[1]))
-        return self.weighed(batch)
+        return self.weighed(self.within(batch))
+
+    def is_negative(self, batch: Batch) -> Mask:
+        by_default = self.source.unlabelled == "negative"
+        negative: Mask = batch.label != YES if by_default else batch.label == NO
+        return negative
 
 
-def scope_of(source: DataSource, gathered: FirstPass, timeline: Timeline | None) -> Scope:
-    slots, daily = gathered.slots, gathered.daily
+def scope_of(gathered: FirstPass, timeline: Timeline | None) -> Scope:
+    source, daily = gathered.source, gathered.daily
     factors = np.ones(daily.cases.shape)
-    window, mature, history, dates = (UNDATED, UNDATED), UNDATED, None, None
+    window, runs, history, dates = (UNDATED, UNDATED), [(UNDATED, UNDATED)], None, None
     if timeline:
-        mature = last_mature_slot(timeline, slots)
-        history, dates = _history(source, gathered, timeline, factors), timeline.dates
+        history, dates = _history(gathered, timeline, factors), timeline.dates
         undated_too = timeline.keeps_undated
         if history.shift and source.window is None:
-            dates, undated_too = replace(dates, first=history.shift.shift.since), False
-        first, last = slots.between(dates.first, dates.last)
-        window = (UNDATED if undated_too else first, min(last, mature))
-    runs = _runs(source, timeline, slots, window)
+            dates, undated_too = replace(dates, first=history.shift.since), False
+        first, last = timeline.mature(dates.first, dates.last)
+        window = (UNDATED if undated_too else first, last)
+        runs = _runs(source, timeline, window)
     headline = corrected(daily, runs, source)
     _spread(headline.factors, runs, factors)
-    stands_for_others = source.unlabelled in ("sampled", "unknown") or source.misses_reported
     return Scope(
+        source=source,
         cells=daily.cells(*window),
-        evidence=headline.evidence,
+        headline=headline,
+        timeline=timeline,
         dates=dates,
         history=history,
-        slots=slots,
+        slots=gathered.slots,
         strata=gathered.strata,
         window=window,
-        mature=mature,
+        mature=timeline.mature()[1] if timeline else UNDATED,
         runs=runs,
-        factors=factors if stands_for_others else None,
+        factors=factors if source.labels_are_sampled or source.misses_reported else None,
     )
 
 
-def last_mature_slot(timeline: Timeline, slots: Slots) -> int:
-    return slots.between(timeline.first, timeline.dates.mature_until or date.max)[1]
+def mature_cases(
+    gathered: FirstPass, timeline: Timeline, first: date = date.min, last: date = date.max
+) -> Corrected:
+    """The cases of these days whose labels are in, whatever the window."""
+    runs = _runs(gathered.source, timeline, timeline.mature(first, last))
+    return corrected(gathered.daily, runs, gathered.source)
 
 
-def mature_evidence(source: DataSource, gathered: FirstPass, timeline: Timeline) -> FullTable:
-    """Of all the dated cases whose labels are in, whatever the window."""
-    mature = (UNDATED + 1, last_mature_slot(timeline, gathered.slots))
-    runs = _runs(source, timeline, gathered.slots, mature)
-    return corrected(gathered.daily, runs, source).evidence
-
-
-def period_tallies(
-    source: DataSource, gathered: FirstPass, timeline: Timeline | None, period: TrendPeriod | None
-) -> tuple[PeriodTally, ...]:
-    """The mature periods that hold cases."""
+def mature_periods(
+    gathered: FirstPass, timeline: Timeline | None, period: TrendPeriod | None
+) -> list[tuple[Span, Corrected]]:
+    """Those that hold cases."""
     if not (timeline and period):
-        return ()
-    tallies, mature = [], last_mature_slot(timeline, gathered.slots)
-    for span in timeline.spans(period):
-        first, last = gathered.slots.between(span.first, span.last)
-        if gathered.daily.cases[first : min(last, mature) + 1].any():
-            own = corrected(gathered.daily, [(first, min(last, mature))], source)
-            tallies.append(PeriodTally(span, own.evidence, own.unchecked_alerts))
-    return tuple(tallies)
+        return []
+    runs = ((span, timeline.mature(span.first, span.last)) for span in timeline.spans(period))
+    return [
+        (span, corrected(gathered.daily, [(first, last)], gathered.source))
+        for span, (first, last) in runs
+        if gathered.daily.cases[first : last + 1].any()
+    ]
 
 
-def _history(
-    source: DataSource, gathered: FirstPass, timeline: Timeline, factors: Floats
-) -> History:
+def _history(gathered: FirstPass, timeline: Timeline, factors: Floats) -> History:
     """Test the days for a change: those of a stated range, or else all. Fills in `factors`."""
-    slots, daily, dates = gathered.slots, gathered.daily, timeline.dates
+    source, slots, daily, dates = gathered.source, gathered.slots, gathered.daily, timeline.dates
     ranged = isinstance(source.window, DateRange)
     start, end = (dates.first, dates.last) if ranged else (timeline.first, timeline.last)
-    mature = last_mature_slot(timeline, slots)
-
-    def evidence_of(first: date, last: date) -> FullTable:
-        low, high = slots.between(first, last)
-        return corrected(
-            daily, _runs(source, timeline, slots, (low, min(high, mature))), source
-        ).evidence
-
-    misses_known = not isinstance(evidence_of(start, end), AlertsOnly)
-    rates: Sequence[Rate] = (
-        ("sensitivity", "false_positive_rate") if misses_known else ["precision"]
-    )
+    rates: Sequence[Rate] = ["precision"]
+    if mature_cases(gathered, timeline, start, end).misses_known:
+        rates = ["sensitivity", "false_positive_rate"]
     whole = np.zeros(slots.days + 1, bool)
-    for run in _runs(source, timeline, slots, (UNDATED + 1, mature)):
+    for run in _runs(source, timeline, timeline.mature()):
         own = corrected(daily, [run], source)
         _spread(own.factors, [run], factors)
         # A period that lacks the labels of a whole stratum would look like a change.
-        partial = isinstance(own.evidence, UnknownCells)
-        whole[run[0] : run[1] + 1] = not partial or all(map(own.evidence.knows, rates))
+        whole[run[0] : run[1] + 1] = all(map(own.evidence(SamplingDesign()).knows, rates))
     tables = daily.tables(source.unlabelled, factors)
     first, last = slots.between(start, end)
     kept = np.flatnonzero(whole & tables.weight.any(axis=1))
     kept = kept[(kept >= first) & (kept <= last)]
     days, tables = np.datetime64(slots.day(1)) + (kept - 1), tables[kept]
-    entities = (
-        gathered.entities.effects(source.unlabelled) if gathered.entities else DesignEffects()
-    )
+    entities = DesignEffects()
+    if gathered.entities:
+        entities = effects_of_entities(gathered.entities.tables(source.unlabelled))
     shift = latest_shift(tables, days, end, rates, entities)
-    if shift is None:
-        return History(days, tables, None)
-    sides = evidence_of(shift.start, shift.until), evidence_of(shift.since, end)
-    return History(days, tables, ShiftTally(shift, *sides))
+    sides = [(shift.start, shift.until), (shift.since, end)] if shift else []
+    return History(days, tables, shift, tuple(mature_cases(gathered, timeline, *s) for s in sides))
 
 
-def _runs(source: DataSource, timeline: Timeline | None, slots: Slots, within: Run) -> list[Run]:
+def _runs(source: DataSource, timeline: Timeline, within: Run) -> list[Run]:
     """The runs of slots within which review was random: each period of the trend, if any."""
-    if not (timeline and source.trend and source.unlabelled in ("sampled", "unknown")):
+    if not (source.trend and source.labels_are_sampled):
         return [within]
-    runs = [slots.between(span.first, span.last) for span in timeline.spans(source.trend)]
+    runs = [timeline.mature(span.first, span.last) for span in timeline.spans(source.trend)]
     clipped = [(max(a, within[0]), min(b, within[1])) for a, b in [(UNDATED, UNDATED), *runs]]
     return [(first, last) for first, last in clipped if first <= last] or [within]
 

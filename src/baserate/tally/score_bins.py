@@ -22,7 +22,7 @@ class ScoreBins:
         self._next_cut = np.append(cuts, cuts.dtype.type(np.nan))
         self.cuts = self._next_cut[:-1]
         self._signed = bool(len(cuts) and cuts[0] < 0)
-        keys = _keys(cuts, self._signed)
+        keys = ordered_bits(cuts, self._signed)
         low, high = (int(keys[0]), int(keys[-1])) if len(cuts) else (0, 0)
         if low == 0 < high:  # most of the bit patterns lie next to zero, where no score does
             low = max(int(keys[keys.searchsorted(1)]) - _OCTAVES_BELOW, 0)
@@ -37,7 +37,7 @@ class ScoreBins:
 
     def place(self, scores: Scores) -> tuple[Indices, Indices]:
         """How many cuts lie at or below each score, and which scores lie exactly on one."""
-        entries = self._table.take(self._buckets(_keys(scores, self._signed)))
+        entries = self._table.take(self._buckets(ordered_bits(scores, self._signed)))
         bins, crowded = entries.astype(np.intp), np.flatnonzero(entries < 0)
         scores, found = scores.take(crowded), ~bins.take(crowded)
         found += scores >= self._next_cut.take(found)
@@ -54,7 +54,7 @@ class ScoreBins:
         return keys.clip(0, self._size - 1, out=keys)
 
 
-def _keys(scores: Scores, signed: bool) -> NDArray[np.int32]:
+def ordered_bits(scores: Scores, signed: bool) -> NDArray[np.int32]:
     """Whole numbers that never fall as scores rise. Unless `signed`, negative ones are as zero."""
     with np.errstate(over="ignore", under="ignore"):
         short = scores.astype(np.float32)

@@ -13,9 +13,9 @@ from baserate.core.evidence.pending import ALERT_BINS, CLEARED_BINS
 from baserate.core.stats.arrays import Floats
 from baserate.core.stats.clustering import WeightSums
 from baserate.tally.decisions import flags_of
-from baserate.tally.strata import Run
-from baserate.tally.sums import Bins, Sums, add_up, weights_of
-from baserate.tally.timeline import Slots
+from baserate.tally.quantiles import by_key, keys_of
+from baserate.tally.sums import Bins, Sums
+from baserate.tally.timeline import Run, Slots
 
 BINS = CLEARED_BINS + ALERT_BINS
 _KEY_BITS = 18  # of a score as a float32: about three digits
@@ -35,7 +35,8 @@ class ShiftCounter:
         weighted: bool,
     ) -> None:
         lately = (max(usual[0], usual[1] - _DAYS_FOR_EDGES), usual[1])
-        bin_of_key = _even_bins(batches.map(partial(_within, slots, lately)).run(_by_key))
+        weight = by_key(batches.map(partial(_within, slots, lately)), _KEY_BITS, weighted=True)
+        bin_of_key = _even_bins(weight)
         side = np.full(slots.days + 1, 2)
         side[usual[0] : usual[1] + 1], side[recent[0] : recent[1] + 1] = 0, 1
 
@@ -43,7 +44,7 @@ class ShiftCounter:
             days, blocked = (Sums((slots.days + 1) * each, weighted) for each in (BINS, 1))
             segments = tuple(Sums(size * 3 * BINS, weighted) for size in segment_sizes)
             for batch in scored:
-                day, bins = np.asarray(slots.of(batch)), bin_of_key.take(_keys(batch))
+                day, bins = np.asarray(slots.of(batch)), bin_of_key.take(keys_of(batch, _KEY_BITS))
                 days.add(day * BINS + bins, batch)
                 if batch.blocked is not None:
                     blocked.add(day, batch, np.flatnonzero(batch.blocked))
@@ -84,31 +85,11 @@ def _within(slots: Slots, run: Run, batch: Batch) -> Batch:
     return slim.where((day >= run[0]) & (day <= run[1]) & (flags_of(batch, 0) != BLANK))
 
 
-def _keys(batch: Batch) -> Bins:
-    """Whole numbers in the order of flag and then score, so that counting replaces sorting."""
-    keys: Bins = flags_of(batch, 0).astype(np.int32) << _KEY_BITS
-    if (score := batch.scores[0]) is None:
-        return keys
-    with np.errstate(over="ignore"):
-        bits = (score.astype(np.float32) + np.float32(0)).view(np.int32)
-    # The bits of negative floats run backwards.
-    ordered = bits ^ ((bits >> 31) & np.int32(0x7FFFFFFF))
-    keys += (ordered >> (32 - _KEY_BITS)) + (1 << (_KEY_BITS - 1))
-    return keys
-
-
-def _by_key(batches: Iterator[Batch]) -> Floats:
-    weight = np.zeros(2 << _KEY_BITS)
-    for batch in batches:
-        add_up(weight, _keys(batch), weights_of(batch)[0])
-    return weight
-
-
 def _even_bins(weight: Floats) -> Bins:
     """The bin of each key."""
     bins = []
     for side, first, count in zip(
-        weight.reshape(2, -1), (0, CLEARED_BINS), (CLEARED_BINS, ALERT_BINS), strict=True
+        weight, (0, CLEARED_BINS), (CLEARED_BINS, ALERT_BINS), strict=True
     ):
         middle = np.round((side.cumsum() - side / 2) / (side.sum() or 1), 9)
         bins.append(first + np.minimum(middle * count, count - 1).astype(np.int32))

@@ -11,7 +11,7 @@ from baserate.core.evidence.roc import negative_placements, positive_placements
 from baserate.core.evidence.scores import ProbabilitySums, ScoreTally
 from baserate.core.findings.calibration import band_edges, scale_of
 from baserate.core.stats.arrays import Floats, Indices
-from baserate.tally.decisions import flags_of
+from baserate.tally.decisions import flags_of, scores_of
 from baserate.tally.score_bins import ScoreBins, Scores
 from baserate.tally.sums import Sums, add_up, sum_of_products, times, weights_of
 
@@ -56,7 +56,7 @@ class ScoreCounter:
         self, detector: int, negated: bool, positives: Batch, risks: Sequence[float] = ()
     ) -> None:
         self._detector, self._negated = detector, negated
-        scores = self._scores(positives)
+        scores = scores_of(positives, self._detector)
         self._out_of = 1 if negated else scale_of(scores)
         edges = band_edges(self._out_of, scores.dtype)
         edges = np.r_[edges, np.array([risk * self._out_of for risk in risks], scores.dtype)]
@@ -68,7 +68,7 @@ class ScoreCounter:
         return Negatives(self._bins.cuts, self._weighted)
 
     def add_negatives(self, negatives: Negatives, batch: Batch) -> Placed:
-        scores = self._scores(batch)
+        scores = scores_of(batch, self._detector)
         bins, tied = self._bins.place(scores)
         negatives.add(batch, bins)
         np.maximum.at(negatives.highest, bins, scores)
@@ -90,7 +90,7 @@ class ScoreCounter:
 
     def placements_of_positives(self, negatives: Negatives) -> Floats:
         by_bin = positive_placements(negatives.all.sums.weight, negatives.tied.sums.weight)
-        return by_bin[self._bins.place(self._scores(self._events))[0]]
+        return by_bin[self._bins.place(scores_of(self._events, self._detector))[0]]
 
     def finish(self, negatives: Negatives) -> ScoreTally:
         positives = self._positives()
@@ -120,7 +120,7 @@ class ScoreCounter:
         events = self._events
         binned = _Binned(len(self._bins.cuts) + 1, self._weighted, events.amount is not None)
         for batch in events.pieces():
-            binned.add(batch, self._bins.place(self._scores(batch))[0])
+            binned.add(batch, self._bins.place(scores_of(batch, self._detector))[0])
         return binned
 
     @cached_property
@@ -129,8 +129,3 @@ class ScoreCounter:
 
     def _in_range(self, scores: Scores) -> bool:
         return not len(scores) or bool(scores.min() >= 0 and scores.max() <= self._out_of)
-
-    def _scores(self, batch: Batch) -> Scores:
-        scores = batch.scores[self._detector]
-        assert scores is not None
-        return scores

@@ -5,15 +5,15 @@ from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from baserate.core.calendar import Span
 from baserate.core.evidence.batch import Batch
 from baserate.core.evidence.clusters import ClusterTables
-from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
-from baserate.core.evidence.tally import PeriodTally, SegmentTally
-from baserate.core.inputs import DataSource
+from baserate.core.evidence.tally import SegmentTally
+from baserate.core.stats.arrays import Indices
 from baserate.tally.cells import CellCounter
-from baserate.tally.clusters import groups_of
+from baserate.tally.clusters import entity_group
+from baserate.tally.corrections import volume_of
 from baserate.tally.scope import Scope
 from baserate.tally.timeline import UNDATED
 
@@ -22,12 +22,12 @@ _PERIODS_COMPARED = 24  # the latest periods of the trend, among which a change 
 _ENTITY_GROUPS = 256
 
 
-def run_starts_of(scope: Scope, trend: Sequence[PeriodTally]) -> NDArray[np.intp]:
+def _run_starts(scope: Scope, trend: Sequence[Span]) -> Indices:
     """The first slot of each run, so that any stretch the audit compares is a sum of runs."""
     slots, (first, last) = scope.slots, scope.window
-    spans = [(each.span.first, each.span.last) for each in trend[-_PERIODS_COMPARED:]]
-    if scope.history and (tallied := scope.history.shift):
-        spans += [(tallied.shift.start, tallied.shift.until), (tallied.shift.since,) * 2]
+    spans = [(each.first, each.last) for each in trend[-_PERIODS_COMPARED:]]
+    if scope.history and (shift := scope.history.shift):
+        spans += [(shift.start, shift.until), (shift.since,) * 2]
     edges = [slots.between(day, day)[0] for a, b in spans for day in (a, b + timedelta(days=1))]
     within = np.linspace(first, last + 1, _MOST_RUNS + 1).round()
     starts = np.unique(np.r_[UNDATED, UNDATED + 1, scope.mature + 1, edges, within].astype(np.intp))
@@ -40,37 +40,35 @@ class SegmentSums(NamedTuple):
 
 
 class SegmentCounter:
-    def __init__(
-        self, names: Sequence[str], starts: NDArray[np.intp], scope: Scope, source: DataSource
-    ) -> None:
-        self._names, self._starts, self._scope, self._source = names, starts, scope, source
+    def __init__(self, names: Sequence[str], scope: Scope, trend: Sequence[Span]) -> None:
+        self._names, self._scope = names, scope
+        self._starts = starts = _run_starts(scope, trend)
         self._run_of = np.searchsorted(starts, np.arange(scope.slots.days + 1), side="right") - 1
 
     def empty(self) -> SegmentSums:
-        values = len(self._names)
-        weighted = self._source.weight is not None or self._scope.factors is not None
+        values, weighted = len(self._names), self._scope.weighted
         return SegmentSums(
             CellCounter(values * len(self._starts), weighted),
-            CellCounter(values * _ENTITY_GROUPS, weighted) if self._source.entity else None,
+            CellCounter(values * _ENTITY_GROUPS, weighted) if self._scope.source.entity else None,
         )
 
     def add(self, sums: SegmentSums, column: int, everything: Batch, audited: Batch) -> None:
         codes, slots = everything.segments[column], self._scope.slots.of(everything)
         runs = codes if slots is None else codes * len(self._starts) + self._run_of.take(slots)
         sums.by_run.add(runs, everything)
-        if sums.by_entity and audited.entity is not None:
-            groups = groups_of(audited.entity, _ENTITY_GROUPS)
+        if sums.by_entity:
+            groups = entity_group(audited, _ENTITY_GROUPS)
             sums.by_entity.add(audited.segments[column] * _ENTITY_GROUPS + groups, audited)
 
     def finish(self, sums: SegmentSums) -> SegmentTally:
-        scope, runs, unlabelled = self._scope, len(self._starts), self._source.unlabelled
+        scope, runs, unlabelled = self._scope, len(self._starts), self._scope.source.unlabelled
         first, last = self._run_of[list(scope.window)].tolist()
         audited = {}
         for code, name in enumerate(self._names):
             cells = sums.by_run.cells(code * runs + first, code * runs + last).read_as(unlabelled)
-            volume = WeightedCount(0, cells.blank_cleared.weight, cells.blank_cleared.squares)
             table = cells.labelled
-            table += ConfusionTable() if scope.misses_known else ConfusionTable(left_alone=volume)
+            if not scope.headline.misses_known:
+                table += volume_of(cells.blank_cleared)
             if table.weighted.cases:
                 audited[name] = table
         dated = np.flatnonzero((self._starts > UNDATED) & (self._starts <= scope.mature))
@@ -83,5 +81,5 @@ class SegmentCounter:
         )
 
     def _by_value(self, counter: CellCounter) -> ClusterTables:
-        tables, shape = counter.tables(self._source.unlabelled), (len(self._names), -1, 4)
+        tables, shape = counter.tables(self._scope.source.unlabelled), (len(self._names), -1, 4)
         return ClusterTables(tables.weight.reshape(shape), tables.squares.reshape(shape))

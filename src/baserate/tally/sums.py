@@ -1,12 +1,14 @@
 """Add cases into numbered bins. Every table in a tally is one of these."""
 
+from collections.abc import Callable, Iterator
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from baserate.core.evidence.batch import Batch
-from baserate.core.evidence.confusion import BinSums
+from baserate.core.evidence.confusion import BinSums, WeightedCount
+from baserate.core.evidence.passes import Passes
 from baserate.core.stats.arrays import Floats
 
 Bins = NDArray[np.integer]
@@ -29,7 +31,7 @@ class Sums:
         count = None if batch.count is None else batch.count[rows]
         add_up(sums.cases, bins, count)
         weight, squares = weights_of(batch, rows)
-        if batch.weight is not None:
+        if sums.weight is not sums.cases:
             add_up(sums.weight, bins, weight)
             add_up(sums.squares, bins, squares)
         if sums.amount is not None and sums.amount_squares is not None:
@@ -45,6 +47,26 @@ class Sums:
             if own is not None and more.any():  # untouched pages take no memory
                 own += more
         return self
+
+
+def total_of(batch: Batch) -> WeightedCount:
+    sums = Sums(1, batch.weight is not None, batch.amount is not None)
+    sums.add(np.zeros(len(batch), np.int8), batch)
+    return sums.sums.total(0)
+
+
+def histogram(
+    batches: Passes[Batch], size: int, bins_of: Callable[[Batch], Bins], weighted: bool = False
+) -> Floats:
+    """The pass that gives each bin's cases, or their weight."""
+
+    def count(share: Iterator[Batch]) -> Floats:
+        totals = np.zeros(size)
+        for batch in share:
+            add_up(totals, bins_of(batch), weights_of(batch)[0] if weighted else batch.count)
+        return totals
+
+    return batches.run(count)
 
 
 def weights_of(

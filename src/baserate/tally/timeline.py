@@ -14,11 +14,14 @@ from baserate.core.evidence.pending import LabelDelay
 from baserate.core.evidence.tally import Dates
 from baserate.core.inputs import DataSource, DateRange, Scenario, TrendPeriod
 from baserate.errors import refusal
+from baserate.tally.delays import Late, label_delay
 from baserate.tally.sums import Bins
 
 MOST_YEARS = 100
 MOST_PERIODS = 5_000
 UNDATED = 0
+
+Run = tuple[int, int]  # the first and last slot of some days
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Slots:
     def day(self, slot: int) -> date:
         return date_of(self.first + slot - 1)
 
-    def between(self, first: date, last: date) -> tuple[int, int]:
+    def between(self, first: date, last: date) -> Run:
         """The first and last slot of these days; an empty run if the data has none of them."""
         before = self.first - 1
         return max(day_number(first) - before, 1), min(max(day_number(last) - before, 0), self.days)
@@ -73,6 +76,12 @@ class Timeline:
     first: date  # of the mature data, whatever the window
     last: date
     keeps_undated: bool
+    slots: Slots
+    delay: LabelDelay | None
+
+    def mature(self, first: date = date.min, last: date = date.max) -> Run:
+        """The slots of those among these days whose labels are in."""
+        return self.slots.between(first, min(last, self.dates.mature_until or date.max))
 
     def spans(self, period: TrendPeriod) -> Iterator[calendar.Span]:
         return calendar.spans(self.first, self.last, period, self.dates.holes)
@@ -81,15 +90,17 @@ class Timeline:
 def timeline_of(
     scenario: Scenario,
     source: DataSource,
-    days: list[date],
     checked: Checked,
-    delay: LabelDelay | None,
+    slots: Slots,
+    days: list[date],
+    positives: Batch,
 ) -> Timeline:
     """`days` are the distinct dates of the scored cases, in order."""
     if not days:
         raise refusal(
             "time: no case has both a date and a score. Check the two columns.", "data", "time"
         )
+    delay = label_delay(source, Late.among(positives, checked.labels_until), days[0])
     unit = calendar.grouped_by(days, (source.trend, scenario.period))
     covered_until = calendar.period_around(days[-1], unit or "day")[1]
     mature_until, wait = None, delay.wait_days if delay else source.labels_mature_after
@@ -130,7 +141,7 @@ def timeline_of(
     start, end = _window(source, mature, first, last, checked.holes)
     whole = source.window in (None, "all") and not (wait or checked.labels_stopped)
     dates = Dates(days[-1], mature_until, start, end, covered_until, checked.holes)
-    return Timeline(dates, first, last, keeps_undated=whole)
+    return Timeline(dates, first, last, whole, slots, delay)
 
 
 def _window(

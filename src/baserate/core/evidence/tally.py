@@ -1,14 +1,13 @@
 """Everything the audit needs from a table of cases, in a size that follows the positives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 from baserate.core.calendar import Hole, Span, periods_in
 from baserate.core.evidence.checked import Checked
 from baserate.core.evidence.clusters import ClusterTables, Days
 from baserate.core.evidence.confusion import BinSums, ConfusionTable, WeightedCount
-from baserate.core.evidence.design import SamplingDesign
 from baserate.core.evidence.entities import EntityTally
 from baserate.core.evidence.firings import Firings
 from baserate.core.evidence.groups import CaseGroups
@@ -90,10 +89,6 @@ class ShiftTally:
     shift: Shift
     before: FullTable
     after: FullTable
-
-    def with_design(self, design: SamplingDesign) -> "ShiftTally":
-        before, after = (replace(side, design=design) for side in (self.before, self.after))
-        return ShiftTally(self.shift, before, after)
 
 
 @dataclass(frozen=True)
