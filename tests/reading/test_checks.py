@@ -417,3 +417,25 @@ def test_rows_that_differ_are_told_apart_in_the_users_words(detector, word):
 def test_a_pattern_of_rules_that_matches_a_column_of_lists_is_refused_by_name():
     table = pl.DataFrame({"label": [1, 0], "R1": [1, 0], "R2": [[1], [0]]})
     assert '"R2" of table holds a List' in refusal(table, None, {"rules": "R*"})
+
+
+def test_clearing_the_blank_flags_leaves_unclear_results_unclear():
+    flags = ["pos"] * 30 + ["neg"] * 60 + ["unclear"] * 10 + [None]
+    table = pl.DataFrame({"label": [1] * 20 + [0] * 70 + [1] * 10 + [0], "flag": flags})
+    detector = {"flag": "flag", "flagged": "pos", "indeterminate": "unclear"}
+    found = audit(table, {"unscored": "cleared"}, detector).to_dict()
+    assert found["rows"]["indeterminate"] == 10
+    assert list(found["detectors"][0]["counts"].values()) == [20, 10, 0, 61]
+
+
+def test_a_majority_of_ones_is_seen_in_a_file_apart_from_the_minus_ones(tmp_path):
+    for name, flag, rows in (("inliers", 1, 500), ("outliers", -1, 20)):
+        TABLE[:rows].select("label", flag=flag).write_csv(tmp_path / f"{name}.csv")
+    said = refusal(None, {"path": str(tmp_path)}, {"flag": "flag"})
+    assert "holds 1 in 500 cases and -1 in 20" in said
+
+
+@pytest.mark.parametrize("role", ["count", "weight", "amount"])
+def test_a_number_too_large_to_add_up_is_refused(role):
+    table = changed("x", ROW == 3, 1e308, TABLE[:50].with_columns(x=1.0))
+    assert 'table:4: column "x" holds "1e+308"' in refusal(table, {role: "x"})

@@ -26,7 +26,7 @@ from baserate.reading.rules import RuleReader, rule_columns
 from baserate.reading.segments import SegmentReader
 from baserate.reading.table import Chunk, Kind, Table, Wanted, reading_errors
 from baserate.reading.times import times_of_day
-from baserate.values.numbers import Mark
+from baserate.values.numbers import LARGEST, Mark
 
 
 def wanted_columns(source: DataSource, detectors: Sequence[Columns]) -> list[Wanted]:
@@ -236,14 +236,16 @@ def _delays(day: NDArray[np.int32], reported: NDArray[np.int32]) -> NDArray[np.i
 
 def _counts(chunk: Chunk, name: str, numbers: NumberReader) -> NDArray[np.floating]:
     count = numbers.read(chunk, name)
-    whole = np.isfinite(count) & (count >= 0) & (count == np.floor(count))
-    cure = "but a count must be a whole number, zero or more. For sampling weights use data.weight."
+    whole = (count >= 0) & (count <= LARGEST) & (count == np.floor(count))
+    cure = (
+        "but a count must be a whole number from 0 to 1e15. For sampling weights use data.weight."
+    )
     chunk.require(name, whole, cure)
     return count
 
 
 def _weights(chunk: Chunk, name: str, numbers: NumberReader) -> NDArray[np.floating]:
     weight = numbers.read(chunk, name)
-    cure = "but a weight must be a number above zero. Write 1 for a row that was sure to be kept."
-    chunk.require(name, np.isfinite(weight) & (weight > 0), cure)
+    cure = "but a weight must be above zero, up to 1e15. Write 1 for a row sure to be kept."
+    chunk.require(name, (weight > 0) & (weight <= LARGEST), cure)
     return weight

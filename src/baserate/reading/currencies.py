@@ -27,6 +27,7 @@ _SIGNS = CURRENCY_SIGNS | {
 _CODES = {*" ".join(_SIGNS.values()).split(), "RON", "IDR", "MYR", "AED", "ZAR", "KES", "BGN"}
 _HEADINGS = {"currency", "ccy", "curr", "währung", "waehrung", "devise", "moneda", "moeda",
              "divisa", "valuta", "waluta"}  # fmt: skip
+_VAST = 1e50  # such as the largest float, standing for none: sums of squares would overflow
 _NOT_HEADINGS = {"rate", "amount", "amt", "value", "is", "has", "match", "mismatch", "count"}
 
 
@@ -96,6 +97,8 @@ class CurrencyReader:
     def read(self, chunk: Chunk, numbers: NumberReader) -> NDArray[np.floating]:
         """An amount whose currency is blank becomes blank, if it had to be converted."""
         amounts = numbers.read(chunk, self._amount)
+        is_vast = (np.abs(amounts) > _VAST) & np.isfinite(amounts)
+        chunk.require(self._amount, ~is_vast, "which is no amount. Correct it, or leave it blank.")
         found = self._note(_signs(chunk.columns[self._amount]), chunk, self.signs)
         for name in (each.name for each in self._columns if each.name in chunk.columns):
             found = self._note(chunk.columns[name], chunk, self.named)

@@ -98,6 +98,9 @@ class LabelReader:
                 self._code(spellings[bit], chunk, row) if bits[row] == bit else bit
                 for bit, row in enumerate(firsts)
             ]
+            # Another chunk may hold -1, and then it matters which is the majority.
+            if self._is_flag and (ones := self.values.get("1")):
+                ones.cases += int(np.count_nonzero(bits) if count is None else count @ bits)
             as_int8 = bits.view(np.int8)
             return as_int8 if codes == [NO, YES] else np.array(codes, np.int8).take(as_int8)
         found = distinct(column)

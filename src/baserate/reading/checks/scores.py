@@ -96,7 +96,7 @@ def _cleared(batch: Batch, safest: float) -> Batch:
     if score is not None:
         score = np.where(np.isnan(score), score.dtype.type(safest), score)
     if flag is not None:
-        flag = np.maximum(flag, np.int8(NO))
+        flag = np.where(flag == BLANK, np.int8(NO), flag)
     return replace(batch, scores=(score, *batch.scores[1:]), flags=(flag, *batch.flags[1:]))
 
 
