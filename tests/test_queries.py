@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import baserate
-from baserate.reading import queries
+from baserate.reading.sources import queries
 from baserate.values.sql import parse_query
 from tests.postgres import PASSWORD, free_port, initdb_paths, postgres_server
 from tests.project import contents

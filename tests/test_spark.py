@@ -132,7 +132,7 @@ def test_entities_as_the_unit_under_a_set_of_rules(tables):
 
 
 def test_counts_where_and_results_merged_in_stages(tables, monkeypatch):
-    monkeypatch.setattr("baserate.reading.executors.MERGED_AT_ONCE", 2)
+    monkeypatch.setattr("baserate.reading.engines.executors.MERGED_AT_ONCE", 2)
     assert_same(scenario(count="n", where={"region": ["north", "west"]}), *tables)
 
 

@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baserate.core.inputs import DataSource
-from baserate.reading import arrow, cases, delimited
+from baserate.reading import cases
+from baserate.reading.sources import arrow, delimited
 from tests.reading.support import SCORE, read, refused, says
 
 EVERYTHING = {"amount": "sum", "time": "day", "segments": ("by",)}

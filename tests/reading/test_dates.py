@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baserate.errors import BaserateError
-from baserate.reading.times import times_of_day
+from baserate.reading.columns.times import times_of_day
 from tests.reading.support import column_file, read, refused, says
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)

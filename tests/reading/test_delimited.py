@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from baserate.reading import delimited
+from baserate.reading.sources import delimited
 from tests.reading.support import read, refused, says
 
 CLEAN = "label,score,city\n1,0.91,Zürich\n0,0.25,São Paulo\n"

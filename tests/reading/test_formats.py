@@ -26,9 +26,9 @@ from pyarrow import feather
 
 from baserate.core.inputs import Columns
 from baserate.errors import BaserateError
-from baserate.reading import json_lines
-from baserate.reading.packing import zstd
-from baserate.reading.propose import propose
+from baserate.reading.propose.proposal import propose
+from baserate.reading.sources import json_lines
+from baserate.reading.sources.packing import zstd
 from baserate.reading.table import Request, Wanted
 from tests.reading.support import read, refused, says
 

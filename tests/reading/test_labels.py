@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from baserate.core.inputs import Columns
-from baserate.reading import segments
+from baserate.reading.columns import segments
 from tests.reading.support import column_file, read, refused, says
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from baserate.reading import delimited
-from baserate.reading.numbers import parse_numbers
+from baserate.reading.columns.numbers import parse_numbers
+from baserate.reading.sources import delimited
 from tests.reading.support import column_file, read, refused, says
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)

@@ -15,8 +15,9 @@ from baserate.core.evidence.batch import Batch
 from baserate.core.evidence.passes import Passes
 from baserate.core.inputs import DataSource
 from baserate.errors import BaserateError
-from baserate.reading import cases, store, threads
-from baserate.reading.threads import Threads
+from baserate.reading import cases
+from baserate.reading.engines import store, threads
+from baserate.reading.engines.threads import Threads
 from baserate.tally import folding
 from tests.reading.support import SCORE
 from tests.tally.tables import MODEL, RIVAL, audit_of, close, leaves, random_table

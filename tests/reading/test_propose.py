@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from baserate.errors import BaserateError
-from baserate.reading.propose import Proposal, propose
+from baserate.reading.propose.proposal import Proposal, propose
 
 TABLE = pl.DataFrame(
     {

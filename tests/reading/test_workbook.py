@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from baserate.reading import workbook_size
+from baserate.reading.sources import workbook_size
 from tests.reading.support import read, refused, says
 
 HEADER = ["label", "score"]

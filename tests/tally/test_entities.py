@@ -9,7 +9,7 @@ import pytest
 
 import baserate
 from baserate.reading import cases
-from baserate.reading.times import times_of_day
+from baserate.reading.columns.times import times_of_day
 from tests.tally.tables import MODEL, audit_of, close, leaves, random_table
 
 DATA = {"entity": "card", "time": "at", "amount": "amount", "window": "all"}

@@ -6,7 +6,7 @@ import pytest
 from baserate.core.evidence.batch import Batch, Cases
 from baserate.core.evidence.passes import Passes
 from baserate.core.inputs import Columns
-from baserate.reading.threads import Threads
+from baserate.reading.engines.threads import Threads
 from baserate.tally.overlap import landmarks_of, shared_rows, without_rows
 
 SCORES = np.random.default_rng(0).random(9000).round(2)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baserate.errors import BaserateError
-from baserate.reading.numbers import parse_numbers
+from baserate.reading.columns.numbers import parse_numbers
 from baserate.scenario.load import load
 from baserate.values.addresses import parse_address, parse_mailbox
 from baserate.values.dates import parse_date

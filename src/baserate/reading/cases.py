@@ -13,12 +13,12 @@ from baserate.errors import BaserateError, missing_extra
 from baserate.reading.checks.data import Context, Data, Rows
 from baserate.reading.checks.run import run_checks
 from baserate.reading.cleaning import Cleaner, wanted_columns
-from baserate.reading.databases import spark_url
-from baserate.reading.ids import ZerosLost
-from baserate.reading.local import Progress, read_here
+from baserate.reading.columns.ids import ZerosLost
+from baserate.reading.engines.local import Progress, read_here
 from baserate.reading.positives import IdJoin, Lists, ZerosMatter, read_lists
 from baserate.reading.scan import Scan
-from baserate.reading.sources import Input, open_input
+from baserate.reading.sources.databases import spark_url
+from baserate.reading.sources.opening import Input, open_input
 from baserate.reading.table import Request
 from baserate.reading.where import Where
 
@@ -32,7 +32,7 @@ _AS_IN_THE_SAMPLE = """
 """
 
 if TYPE_CHECKING:
-    from baserate.reading.spark import OnSpark
+    from baserate.reading.engines.spark import OnSpark
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,7 +111,7 @@ def _on_spark(source: DataSource, request: Request, table: object | None) -> "On
     if not all(map(find_spec, needed)):
         raise missing_extra("Spark needs its Python client.", "spark", "data")
 
-    from baserate.reading.spark import OnSpark
+    from baserate.reading.engines.spark import OnSpark
 
     given: Any = table
     if hasattr(type(table), "to_spark"):  # the pandas interface to it

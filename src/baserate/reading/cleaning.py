@@ -12,20 +12,17 @@ from baserate.core.evidence.batch import LABELLED, NO, NO_DAY, UNLISTED, UNTIMED
 from baserate.core.evidence.passes import added
 from baserate.core.inputs import Columns, DataSource
 from baserate.errors import BaserateError, Key, Problem
-from baserate.reading.blocked import BlockedReader
-from baserate.reading.currencies import (
-    CurrencyReader,
-    currency_columns,
-)
-from baserate.reading.dates import DateReader
-from baserate.reading.ids import Padding, entity_keys, id_keys
-from baserate.reading.labels import LabelReader, swap_hint
-from baserate.reading.numbers import NumberReader, agreed_marks
+from baserate.reading.columns.blocked import BlockedReader
+from baserate.reading.columns.currencies import CurrencyReader, currency_columns
+from baserate.reading.columns.dates import DateReader
+from baserate.reading.columns.ids import Padding, entity_keys, id_keys
+from baserate.reading.columns.labels import LabelReader, swap_hint
+from baserate.reading.columns.numbers import NumberReader, agreed_marks
+from baserate.reading.columns.rules import RuleReader, rule_columns
+from baserate.reading.columns.segments import SegmentReader
+from baserate.reading.columns.times import times_of_day
 from baserate.reading.positives import IdJoin
-from baserate.reading.rules import RuleReader, rule_columns
-from baserate.reading.segments import SegmentReader
 from baserate.reading.table import Chunk, Kind, Table, Wanted, reading_errors
-from baserate.reading.times import times_of_day
 from baserate.values.numbers import LARGEST, Mark
 
 
@@ -121,10 +118,8 @@ class Cleaner:
             return self._attempt(read, chunk, name, *more) if name else None
 
         count, day = by_name(_counts, source.count, numbers), by_reader(self._dates)
-        label, delay = self._attempt(self._labels, chunk, day, count) or (
-            np.empty(0, np.int8),
-            None,
-        )
+        labels = self._attempt(self._labels, chunk, day, count)
+        label, delay = labels or (np.empty(0, np.int8), None)
         fired = tuple(map(by_reader, self.rules))
         scores = (detector.score for detector in self.detectors)
         batch = Batch(
@@ -214,7 +209,7 @@ class Cleaner:
             raise BaserateError(dict.fromkeys([*self._hint, *self._problems]))
 
 
-# With all but the columns that are float32 throughout, and a way to read the chunks from the top.
+# Only the source can give `float32`, the columns of that type throughout, and `from_top`.
 NewCleaner = Callable[[set[str], Callable[[], Iterator[Chunk]]], Cleaner]
 
 

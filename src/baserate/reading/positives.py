@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from baserate.core.evidence.batch import NO_DAY
 from baserate.core.inputs import DataSource, PositivesList
 from baserate.errors import Key, refusal
+from baserate.reading.columns.dates import DateReader
+from baserate.reading.columns.ids import id_text, without_zeros
 from baserate.reading.daily import Daily, strays
-from baserate.reading.dates import DateReader
-from baserate.reading.files import File, find_files, open_file
-from baserate.reading.ids import id_text, without_zeros
+from baserate.reading.sources.files import File, find_files, open_file
 from baserate.reading.table import Chunk, Request, Wanted, reading_errors
 from baserate.reading.where import Where
 from baserate.values.spelling import listing, quoted

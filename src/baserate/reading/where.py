@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from baserate.core.inputs import Condition
 from baserate.errors import BaserateError, Key, Problem
-from baserate.reading.distinct import MAX_DISTINCT, distinct
-from baserate.reading.labels import TYPO_LIKENESS, canonical
-from baserate.reading.segments import BLANK_SEGMENT
+from baserate.reading.columns.distinct import MAX_DISTINCT, distinct
+from baserate.reading.columns.labels import TYPO_LIKENESS, canonical
+from baserate.reading.columns.segments import BLANK_SEGMENT
 from baserate.reading.table import Chunk, Table, Wanted, reading_errors
 from baserate.values.dates import readings
 from baserate.values.spelling import listing, quoted, suggestion

@@ -9,7 +9,7 @@ from baserate.core.inputs import Exchange
 from baserate.core.stats.arrays import Mask
 from baserate.errors import refusal
 from baserate.reading.checks.data import Data, cases_in
-from baserate.reading.currencies import currencies_meant, currency_in_name, is_known
+from baserate.reading.columns.currencies import currencies_meant, currency_in_name, is_known
 from baserate.values.spelling import listing, quoted
 
 # Of the events may have a blank or negative amount: this share, or else this number.

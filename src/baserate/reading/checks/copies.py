@@ -3,7 +3,7 @@
 from pathlib import PurePath
 
 from baserate.errors import refusal
-from baserate.reading.files import File
+from baserate.reading.sources.files import File
 from baserate.values.spelling import quoted
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from baserate.core.evidence.batch import Batch
 from baserate.core.evidence.clusters import run_starts
 from baserate.reading.checks.data import Data
-from baserate.reading.ids import NO_ID, mixed
+from baserate.reading.columns.ids import NO_ID, mixed
 
 
 def firings_by_id(data: Data) -> None:

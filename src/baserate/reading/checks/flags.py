@@ -8,7 +8,7 @@ from baserate.core.evidence.batch import BLANK, NO, YES, date_of
 from baserate.core.stats.arrays import Floats
 from baserate.errors import refusal
 from baserate.reading.checks.data import Data, cases_in
-from baserate.reading.labels import LabelReader, Value, canonical
+from baserate.reading.columns.labels import LabelReader, Value, canonical
 from baserate.values.spelling import quoted
 
 _DUE = 8  # cases that a value should have had, before its absence tells

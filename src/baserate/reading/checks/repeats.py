@@ -14,7 +14,7 @@ from baserate.core.evidence.passes import Passes, split_by_key
 from baserate.core.inputs import Columns
 from baserate.errors import BaserateError, refusal
 from baserate.reading.checks.data import Data
-from baserate.reading.ids import NO_ID, mixed
+from baserate.reading.columns.ids import NO_ID, mixed
 from baserate.values.spelling import quoted
 
 PART_BYTES = 32 << 20  # of records sorted at a time

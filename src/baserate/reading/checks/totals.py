@@ -8,8 +8,8 @@ from typing import Self
 import polars as pl
 
 from baserate.errors import refusal
+from baserate.reading.columns.labels import canonical
 from baserate.reading.header import TOTAL, named
-from baserate.reading.labels import canonical
 from baserate.reading.table import Chunk
 from baserate.values.spelling import quoted
 

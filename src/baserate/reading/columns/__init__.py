@@ -1,0 +1,1 @@
+"""A reader for each kind of column: from cells as people write them to arrays."""

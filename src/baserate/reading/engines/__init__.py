@@ -1,0 +1,1 @@
+"""Where the clean rows are kept and passed over: on this machine, or on Spark's executors."""

@@ -1,0 +1,1 @@
+"""A first scenario's keys, guessed from a file's first rows."""
