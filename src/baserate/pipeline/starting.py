@@ -18,7 +18,7 @@ def write_starter(data: Path | None, folder: Path) -> tuple[Path, str]:
     if data is None:
         name, text = "my-detector", starter_scenario(None, "", "")
     else:
-        from baserate.reading.propose import propose
+        from baserate.reading.propose.proposal import propose
 
         name = Path(os.path.abspath(data)).name.lstrip(".").partition(".")[0]  # noqa: PTH100
         relative = Path(os.path.relpath(data.parent.resolve() / data.name, folder.resolve()))
