@@ -218,3 +218,9 @@ def test_durations(read, typed, seconds):
 )
 def test_no_key_is_accepted_and_then_ignored(keys, filled):
     assert set(keys.model_fields) <= {field.name for each in filled for field in fields(each)}
+
+
+def test_a_choice_may_have_a_space_or_a_hyphen_for_its_underscore(read):
+    scenario = read(data("unscored: Left out") + "paper: US Letter\nsections: [open-month]")
+    chosen = (scenario.data.unscored, scenario.look.paper, scenario.look.sections)
+    assert chosen == ("left_out", "Letter", ("open_month",))

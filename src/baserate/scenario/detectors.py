@@ -12,7 +12,7 @@ from baserate.scenario.rates import RATE_KEYS, counts_in, operating_point, round
 from baserate.scenario.syntax import CountKeys, DetectorKeys, OperatingPointKeys, ScenarioKeys
 from baserate.values.spelling import alternatives, fold, quoted
 
-Evidence = OperatingPoint | Counts | PartialCounts | Columns
+Given = OperatingPoint | Counts | PartialCounts | Columns
 Entry = TypeVar("Entry", DetectorKeys, OperatingPointKeys)
 
 _KINDS = {"rates": RATE_KEYS, "counts": ("counts",), "columns": COLUMN_KEYS}
@@ -38,7 +38,7 @@ def detectors(keys: ScenarioKeys, document: Document) -> tuple[Detector, ...]:
     base_rate, found = _known_base_rate(keys), []
     for key, name, entry in _named(keys.detectors, "Detector", ("detectors",), document):
         if key == FIRST and keys.data and keys.data.only_alerts and not _kinds_given(key, document):
-            evidence: Evidence | None = Columns()
+            evidence: Given | None = Columns()
         else:
             evidence = _evidence(entry, key, base_rate, document)
         settings = _named(entry.operating_points, "Setting", (*key, "operating_points"), document)
@@ -106,7 +106,7 @@ def _named(
 
 def _evidence(
     entry: DetectorKeys, key: Key, base_rate: float | None, document: Document
-) -> Evidence | None:
+) -> Given | None:
     match evidence_kind(key, document):
         case "rates":
             point = operating_point(entry, key, base_rate, document)

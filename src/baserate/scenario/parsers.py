@@ -21,7 +21,7 @@ MAX_DAYS = 36_500
 _SYNONYMS = {
     "hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month",
     "quarterly": "quarter", "yearly": "year", "annual": "year", "annually": "year",
-    "us letter": "letter", "dot": "point", ".": "point", ",": "comma",
+    "us_letter": "letter", "dot": "point", ".": "point", ",": "comma",
     "yes": "true", "y": "true", "on": "true", "1": "true",
     "no": "false", "n": "false", "off": "false", "0": "false",
 }  # fmt: skip
@@ -68,7 +68,7 @@ def _sized(text: str, limit: int) -> str:
 def parse_choice(text: str, choices: Sequence[str]) -> str:
     known = {choice.lower(): choice for choice in choices}
     typed = re.sub(r"^(per|an?|each|every) ", "", fold(text))
-    typed = re.sub("(?<=[a-z])[- ](?=out$)", "_", typed)
+    typed = re.sub("(?<=[a-z])[- ](?=[a-z])", "_", typed)
     for spelling in (typed, _SYNONYMS.get(typed), typed.rstrip(".").removesuffix("s")):
         if spelling in known:
             return known[spelling]
