@@ -1,7 +1,8 @@
 """What an earlier release stored opens whole, and an upgrade alone is no news.
 
-tests/releases/0.1.0 was written by that release, from made-up figures and with a one-line report
-template to keep it small: two editions of each scenario, both sent. Never write to it.
+Each folder of tests/releases was written by that release, from made-up figures and with a one-line
+report template to keep it small. Never write to one. Each scenario has two editions, both sent,
+except two of 0.2.0: `alerts` has failed since its first, and `loans` has never been built.
 """
 
 import json
@@ -16,9 +17,10 @@ from baserate.core.inputs import Costs
 from baserate.publish.figures import figures_of, same_edition
 from baserate.publish.mail.record import read_record
 from baserate.publish.site.history import read_history
-from tests.project import contents, follow_links
+from tests.project import contents, follow_links, text_of
 
 RELEASE = Path(__file__).parent / "releases/0.1.0"
+RELEASE_2 = RELEASE.with_name("0.2.0")
 SLUGS = ("counts", "payments", "rates")
 TODAY = ("--today", "2026-12-15")
 
@@ -30,20 +32,37 @@ def site(project):
     return project
 
 
+@pytest.fixture
+def site_2(project):
+    shutil.copytree(RELEASE_2, project.root, dirs_exist_ok=True)
+    (project.root / ".git").mkdir()
+    return project
+
+
 def edit(site, name, old, new):
     text = (site.root / "scenarios" / name).read_text()
     assert old in text
     site.write(f"scenarios/{name}", text.replace(old, new, 1))
 
 
-def test_the_history_and_the_mail_record_open_whole():
-    for slug, readers in zip(SLUGS, (1, 2, 2), strict=True):
-        history = read_history(RELEASE / "output" / slug)
-        editions = {edition.name: edition for edition in (history.current, *history.earlier)}
-        assert [len(edition.files) for edition in editions.values()] == [3, 3]
-        record = read_record(RELEASE / f"scenarios/{slug}.sent.json").mailings
-        assert len(record) == readers
-        assert all(had.figures == editions[had.edition].figures for had in record.values())
+@pytest.mark.parametrize(
+    ("release", "slug", "made", "readers"),
+    [
+        (RELEASE, "counts", 2, 1),
+        (RELEASE, "payments", 2, 2),
+        (RELEASE, "rates", 2, 2),
+        (RELEASE_2, "alerts", 1, 1),
+        (RELEASE_2, "regions", 2, 2),
+        (RELEASE_2, "rules", 2, 2),
+    ],
+)
+def test_the_history_and_the_mail_record_open_whole(release, slug, made, readers):
+    history = read_history(release / "output" / slug)
+    editions = {edition.name: edition for edition in (history.current, *history.earlier)}
+    assert [len(edition.files) for edition in editions.values()] == [3] * made
+    record = read_record(release / f"scenarios/{slug}.sent.json").mailings
+    assert len(record) == readers
+    assert all(had.figures == editions[had.edition].figures for had in record.values())
 
 
 def test_an_upgrade_alone_makes_no_edition_and_mails_nobody(site, smtp):
@@ -95,3 +114,28 @@ def test_a_new_field_is_a_new_setting_only_once_it_is_set():
         costs = LaterCosts(**vars(audit.scenario.costs), postage=postage)
         later = figures_of(replace(audit, scenario=replace(audit.scenario, costs=costs)))
         assert same_edition(stored["editions"][0]["figures"], later) == (not postage)
+
+
+def test_an_upgrade_from_0_2_0_is_no_news_and_remembers_what_was_failing(site_2, smtp):
+    def editions():
+        return [[e["name"] for e in site_2.editions(s)] for s in ("alerts", "regions", "rules")]
+
+    before = editions()
+    site_2.run("send", *TODAY, status=1)
+    assert (editions(), smtp.inbox) == (before, [])
+    index = text_of((site_2.out / "index.html").read_text("utf-8"))
+    assert index.count("failing since 1 November 2026") == 2
+
+    edit(site_2, "alerts.yaml", "lots", "84")
+    site_2.run("send", "scenarios/alerts.yaml", *TODAY)
+    (mail,) = smtp.inbox
+    assert mail.message["Subject"].startswith("Audit running again")
+    assert editions() == before
+
+
+def test_rows_added_after_an_upgrade_from_0_2_0_are_told_from_the_old(site_2):
+    with (site_2.root / "scenarios/regions.csv").open("a") as rows:
+        rows.writelines(f"{row % 2},0.{row:02}05,DE\n" for row in range(60))
+    site_2.build("scenarios/regions.yaml", *TODAY)
+    figures = site_2.figures("regions")
+    assert (figures["change"]["new_cases"], figures["settings_changed"]) == (60, [])
