@@ -1,22 +1,11 @@
 """Fixtures for any test: system programs, a browser, a user's folder and a mail server."""
 
-import gc
 import os
 import shutil
 
 import pytest
 
 pytest.register_assert_rewrite("tests.project")
-
-
-@pytest.fixture(scope="module", autouse=True)
-def leftovers():
-    """An unclosed socket or process warns when it is collected, and warnings are errors.
-
-    Left to chance, that fails whichever later test allocates most, which is one that prints a PDF.
-    """
-    yield
-    gc.collect()
 
 
 @pytest.fixture(scope="session")

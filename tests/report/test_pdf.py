@@ -95,15 +95,15 @@ def test_users_text_stays_text_in_the_page():
     assert page.count("@font-face") == 2
 
 
-def test_users_text_stays_text_in_the_pdf():
-    printed = report_pdf(baserate.to_html(awkward_audit()))
-    pdf = pypdf.PdfReader(io.BytesIO(printed.content))
-    text = " ".join(map(text_of, pdf.pages))
-    assert pdf.metadata.title == TITLE
-    for piece in ["<script>alert(1)</script>", "{{ 7*7 }}", "$5 or $200", "Ωμέγα Привет"]:
+@pytest.mark.parametrize("letter", ["", "\U000efff0"], ids=["as is", "a letter that no font has"])
+def test_users_text_stays_text_in_the_pdf(letter, program):
+    """Read by Poppler: once a letter is missing from every font, pypdf garbles all the others."""
+    printed = report_pdf(baserate.to_html(awkward_audit(title=TITLE + letter)))
+    read = subprocess.check_output([program("pdftotext"), "-raw", "-", "-"], input=printed.content)
+    text = " ".join(read.decode().split())
+    assert pypdf.PdfReader(io.BytesIO(printed.content)).metadata.title == TITLE + letter
+    for piece in ["<script>alert(1)</script>", "{{ 7*7 }}", "$5 or $200", "Ωμέγα Привет", "東京"]:
         assert piece in text
-    # Without a CJK font on the machine, the reader is told so.
-    assert "東京" in text or "glyph" in printed.warnings[0]
 
 
 def test_a_letter_that_no_font_has_is_reported():
