@@ -65,3 +65,7 @@ def test_counts_frequencies_and_dates():
     assert formatting.frequency(0.001) == "1 in 1,000"
     assert formatting.frequency(0.021255) == "about 21 in 1,000"
     assert formatting.period(date(2026, 4, 1), "quarter") == "Q2 2026"
+
+
+def test_zero_has_no_sign():
+    assert formatting.precise(-0.0) == "0"

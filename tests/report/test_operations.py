@@ -104,6 +104,19 @@ def test_many_days_of_savings_are_told_by_month_and_overflows_beside_todays(paym
     assert "(today’s setting: 120)" in page
 
 
+@pytest.mark.parametrize("prices", [{}, {"costs": COSTS}], ids=["no costs", "costs"])
+@pytest.mark.parametrize("threshold", [0, 0.0002])
+def test_a_score_that_only_orders_the_queue_is_not_called_useless(payments, threshold, prices):
+    keys = {"data": {"only_alerts": False}, "capacity": 20, **prices}
+    audit = daily(payments, threshold, **keys)
+    assert audit.options[0].worked.precision > 3 * audit.base_rate
+    assert audit.verdict.diagnosis == "swamped"
+    assert audit.recommendation.kind != "replace"
+    assert "better than chance" not in page_of(audit)
+    unsorted = daily(payments, 0, queue="arrival", **keys)
+    assert unsorted.verdict.diagnosis == "no_better_than_chance"
+
+
 def test_more_capacity_is_not_added_to_advice_that_it_was_not_priced_under(payments):
     costs = {**COSTS, "miss": "amount"}
     audit = daily(payments, 0.1, data={"amount": "amount"}, capacity=10, costs=costs)

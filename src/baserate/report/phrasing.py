@@ -67,10 +67,19 @@ class Phrasing:
         return self.roughly(abs(whole(own * multiple) - whole(today * multiple)))
 
     def extra(self, option: Option, cell: str) -> float:
-        """The same for its `caught` or `false_alarms`: signed, and in the audit's population."""
-        own, today = (getattr(o.frequencies, cell) for o in (option.worked, self.today))
-        gap: float = own.whole - today.whole or round(own.exact - today.exact, 9)
+        """The same for its `caught` or `false_alarms`."""
+        return self.gap(*(getattr(o.frequencies, cell) for o in (option.worked, self.today)))
+
+    def gap(self, one: Frequency, other: Frequency) -> float:
+        """Between two counts as they are printed: signed, and in the audit's population."""
+        gap = one.whole - other.whole or round(one.exact - other.exact, 9)
         return gap / self.conditions.reference_class.multiple
+
+    @staticmethod
+    def bears_out(part: Frequency, total: Frequency, share: float) -> bool:
+        """Whether a reader who divides the two printed counts gets about this share."""
+        printed = part.whole / (total.whole or 1)
+        return part.under_one or abs(printed - share) <= min(0.015, share / 10, (1 - share) / 10)
 
     def money_tick(self, amount: float) -> str:
         return formatting.short(amount, self._currency)

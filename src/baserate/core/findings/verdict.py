@@ -117,10 +117,12 @@ def _diagnosis(
     few = detector.observed and min(side.cases for side in detector.observed.by_class) < HANDFUL
     if few:
         return "too_few"
-    if caught.high <= wrongly.low + SLACK or 1 in (wrongly.value, detector.flag_rate):
-        return "no_better_than_chance"
-    if caught.high * (1 - wrongly.low) < _TELLING_ODDS * wrongly.low * (1 - caught.high):
-        return "weak"
+    as_chance = caught.high <= wrongly.low + SLACK or 1 in (wrongly.value, detector.flag_rate)
+    weak = caught.high * (1 - wrongly.low) < _TELLING_ODDS * wrongly.low * (1 - caught.high)
+    if (as_chance or weak) and area and area.low > 0.5 and _queue_decides(detector, conditions):
+        return "swamped"
+    if as_chance or weak:
+        return "no_better_than_chance" if as_chance else "weak"
     if caught.high < 0.5 and caught.value < 0.45:
         return "misses_most"
     if real.wide or caught.wide or caught.low <= wrongly.high:
@@ -133,6 +135,12 @@ def _diagnosis(
         return "good"
     mostly_false = real.high < 0.6 and conditions.base_rate < _RARE and wrongly.high < _RARE
     return "rarity" if mostly_false and caught.low >= _SOUND else "fair"
+
+
+def _queue_decides(detector: DetectorAudit, conditions: Conditions) -> bool:
+    """The team works down the scores and never reaches the threshold, so that says little."""
+    capacity = conditions.capacity if conditions.highest_first else None
+    return capacity is not None and detector.outcome.reviews > capacity
 
 
 def beside_the_advice(

@@ -67,6 +67,17 @@ class View:
         return AdviceView(self.audit, self.choices)
 
     @property
+    def best_threshold(self) -> Option | None:
+        """The best new threshold, unless it is no better than today's."""
+        best, advice = (
+            self.audit.thresholds and self.audit.thresholds.best,
+            self.audit.recommendation,
+        )
+        if not best or advice.grounds == "queue_full":
+            return None
+        return None if self.audit.prices and best.gain <= 0 and best != advice.option else best
+
+    @property
     def threshold_line(self) -> list[tuple[float, float]]:
         """Cost by alerts, or catches if there are no prices."""
         assert self.audit.thresholds is not None
