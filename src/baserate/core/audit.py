@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from baserate.core.decision.conditions import Conditions, conditions_of
-from baserate.core.decision.costs import Prices, act_above, prices_of
 from baserate.core.decision.options import Option
-from baserate.core.decision.outcome import outcome_of
 from baserate.core.decision.recommendation import Recommendation
 from baserate.core.decision.thresholds import Thresholds
 from baserate.core.evidence.checked import Checked
@@ -22,7 +20,14 @@ from baserate.core.findings.below_the_line import BelowTheLine, below_the_line_o
 from baserate.core.findings.cascade import Cascade
 from baserate.core.findings.change import Change
 from baserate.core.findings.choices import choices_of
-from baserate.core.findings.claims import CheckedClaim, NoDetector, Ranking, check_claim, rank
+from baserate.core.findings.claims import (
+    CheckedClaim,
+    NoDetector,
+    Ranking,
+    check_claim,
+    no_detector,
+    rank,
+)
 from baserate.core.findings.comparison import Comparison
 from baserate.core.findings.corrections import Corrections, corrections_of
 from baserate.core.findings.detectors import DetectorAudit, audit_detector
@@ -31,11 +36,12 @@ from baserate.core.findings.entities import Entities, entities_of
 from baserate.core.findings.fallacy import Fallacy, prosecutors_fallacy
 from baserate.core.findings.fix import Fix, what_would_fix_it
 from baserate.core.findings.gaps import Gap, gaps
-from baserate.core.findings.hindsight import EarlierEstimate, Settled
-from baserate.core.findings.limits import LimitCheck, as_reviewed, check_labels_arrive, check_limits
+from baserate.core.findings.hindsight import EarlierEstimate
+from baserate.core.findings.limits import LimitCheck, check_data, check_limits
 from baserate.core.findings.open_month import OpenMonth
+from baserate.core.findings.prices import Prices, act_above, prices_of
 from baserate.core.findings.provisional import EarlyWarning, Provisional
-from baserate.core.findings.queue import Queue, queue_of, workload_of_reviews
+from baserate.core.findings.queue import Queue, Workload, queue_of, workload_of
 from baserate.core.findings.raising import Raising, raising_of
 from baserate.core.findings.review import Review, check_review
 from baserate.core.findings.rules import Retirement
@@ -43,17 +49,15 @@ from baserate.core.findings.score_shift import ShiftedSegment
 from baserate.core.findings.scored import audit_scores
 from baserate.core.findings.segments import Segment, audit_segments
 from baserate.core.findings.sweep import SweepPoint, sweep
-from baserate.core.findings.trend import TrendPoint, Workload, latest_change, trend_of, workload_of
+from baserate.core.findings.trend import TrendPoint, latest_change, trend_of
 from baserate.core.findings.verdict import Verdict, after_a_fall, beside_the_advice, verdict_on
 from baserate.core.inputs import Period, QueryRun, Scenario
-from baserate.core.stats.rates import OperatingPoint
 
 
 @dataclass(frozen=True)
 class Audit:
     """The frozen result that the HTML, the PDF, the email and audit.json all show."""
 
-    format: int
     title: str
     as_of: date | None
     population: float | None  # unknown for an export of alerts, unless it is stated
@@ -64,14 +68,8 @@ class Audit:
     verdict: Verdict
     recommendation: Recommendation
     limits: Mapping[str, LimitCheck]
-    drift: Drift | None
-    versions: Versions | None
     design: SamplingDesign
-    change: Change | None
-    settings_changed: tuple[str, ...]
     detectors: tuple[DetectorAudit, ...]
-    entities: Entities | None
-    below_the_line: BelowTheLine | None
     raising: Raising | None
     no_detector: NoDetector
     claims: tuple[CheckedClaim, ...]
@@ -85,24 +83,33 @@ class Audit:
     thresholds: Thresholds | None
     queue: Queue | None
     comparisons: tuple[Comparison, ...]
-    rows: Rows | None
-    checks: Checked | None
-    dates: Dates | None
     corrections: Corrections
-    segments: Mapping[str, Mapping[str, Segment]]
-    trend: tuple[TrendPoint, ...]
-    workload: Workload | None
     scenario: Scenario = field(repr=False)
     conditions: Conditions
     ranking: Ranking | None
     fallacy: Fallacy | None
+    format: int = FORMAT
+    # Only data gives these.
+    drift: Drift | None = None
+    rows: Rows | None = None
+    checks: Checked | None = None
+    dates: Dates | None = None
+    versions: Versions | None = None
+    version_gaps: tuple[Gap, ...] = ()  # from `versions.other` to the one audited
+    entities: Entities | None = None
+    below_the_line: BelowTheLine | None = None
+    segments: Mapping[str, Mapping[str, Segment]] = field(default_factory=dict)
+    trend: tuple[TrendPoint, ...] = ()
+    change: Change | None = None
+    workload: Workload | None = None
     label_delay: LabelDelay | None = None
     provisional: tuple[Provisional, ...] = ()
     early_warnings: tuple[EarlyWarning, ...] = ()
     shifted_segments: tuple[ShiftedSegment, ...] = ()
-    settled: tuple[Settled, ...] = field(default=(), repr=False)
+    settled: tuple[Provisional, ...] = field(default=(), repr=False)  # as they turned out
+    # The pipeline adds these.
+    settings_changed: tuple[str, ...] = ()
     earlier_estimate: EarlierEstimate | None = None
-    version_gaps: tuple[Gap, ...] = ()  # from `versions.other` to the one audited
     files: tuple[Path, ...] = field(default=(), repr=False)
     query: QueryRun | None = None
 
@@ -147,24 +154,18 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
     review = check_review(scenario.reviewed, conditions, audited) if scenario.reviewed else None
     verdict = verdict_on(audited, conditions, review)
     recommendation = recommend(choices, tally, conditions, audited, verdict)
-    fix = what_would_fix_it(conditions, outcome)
-    swept = sweep(outcome.point, conditions.known_base_rate, scenario.sweep) if informed else ()
     prices = prices_of(conditions)
-    newest = tally.dates.newest if tally and tally.dates else None
     drift = drift_of(tally, conditions) if tally else None
-    fresh_until = tally.dates.covered_until if tally and tally.dates else None
-    limits = check_limits(conditions, audited, drift, fresh_until or scenario.as_of, today)
-    limits = as_reviewed(limits, review) if review and not review.consistent else limits
-    limits |= check_labels_arrive(tally.checked) if tally else {}
-    month = tally and tally.pending and OpenMonth(scenario, tally, tally.pending, conditions)
+    limits = check_limits(conditions, audited, drift, review) | check_data(scenario, tally, today)
+    pending = tally.pending if tally else None
+    month = OpenMonth(scenario, tally, pending, conditions) if tally and pending else None
     limits |= month.breaches(limits) if month else {}
     verdict = beside_the_advice(
         verdict, audited, conditions, choices.options, recommendation.option, limits, claims, drift
     )
     audit = Audit(
-        format=FORMAT,
         title=scenario.title,
-        as_of=scenario.as_of or newest,
+        as_of=scenario.as_of or (tally.dates.newest if tally and tally.dates else None),
         population=conditions.all_cases,
         only_alerts=conditions.only_alerts,
         period=conditions.period,
@@ -174,27 +175,16 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
         recommendation=recommendation,
         limits=limits,
         drift=drift,
-        versions=tally.versions if tally else None,
-        version_gaps=gaps(tally.other_version, tally.evidence)
-        if tally and tally.other_version
-        else (),
         design=conditions.design,
-        change=None,
-        settings_changed=(),
         detectors=detectors,
-        below_the_line=below_the_line_of(tally) if tally else None,
         raising=raising_of(conditions, choices.options),
-        entities=entities_of(tally.entities) if tally and tally.entities else None,
-        no_detector=NoDetector(
-            None if conditions.base_rate is None else 1 - conditions.base_rate,
-            outcome_of(conditions, OperatingPoint(0, 0)).cost if conditions.misses_known else None,
-        ),
+        no_detector=no_detector(conditions),
         claims=claims,
         ranking=rank(detectors),
         second_opinion=choices.cascade,
-        fix=fix,
+        fix=what_would_fix_it(conditions, outcome),
         fallacy=prosecutors_fallacy(outcome) if informed else None,
-        sweep=swept,
+        sweep=sweep(outcome.point, conditions.known_base_rate, scenario.sweep) if informed else (),
         prices=prices,
         act_above=act_above(prices) if prices else None,
         review=review,
@@ -202,22 +192,11 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
         thresholds=choices.thresholds,
         queue=queue_of(conditions, choices.options[0]),
         comparisons=comparisons,
-        rows=tally.rows if tally else None,
-        checks=tally.checked if tally else None,
-        label_delay=tally.label_delay if tally else None,
-        provisional=month.provisional() if month else (),
-        early_warnings=month.warnings() if month else (),
-        shifted_segments=month.shifted_segments() if month else (),
-        settled=month.settled() if month else (),
-        dates=tally.dates if tally else None,
         corrections=corrections_of(scenario, tally, conditions, audited),
-        segments={},
-        trend=(),
-        workload=None,
         scenario=scenario,
         conditions=conditions,
     )
-    return with_any_fall(_with_segments_and_trend(audit, tally)) if tally else audit
+    return with_any_fall(_with_data(audit, tally, month)) if tally else audit
 
 
 def with_any_fall(audit: Audit) -> Audit:
@@ -229,17 +208,26 @@ def with_any_fall(audit: Audit) -> Audit:
     return replace(audit, verdict=verdict)
 
 
-def _with_segments_and_trend(audit: Audit, tally: Tally) -> Audit:
-    scenario, conditions = audit.scenario, audit.conditions
-    period = scenario.data.trend if scenario.data else None
-    volume_known = bool(conditions.period or conditions.only_alerts or not scenario.base_rate)
-    trend = trend_of(tally, conditions, period, volume_known) if period else ()
+def _with_data(audit: Audit, tally: Tally, month: OpenMonth | None) -> Audit:
+    conditions, data = audit.conditions, audit.scenario.data
+    trend = trend_of(tally, conditions, data.trend) if data and data.trend else ()
+    comparable = not tally.checked.long_lived_entities
     return replace(
         audit,
+        rows=tally.rows,
+        checks=tally.checked,
+        dates=tally.dates,
+        versions=tally.versions,
+        version_gaps=gaps(tally.other_version, tally.evidence) if tally.other_version else (),
+        entities=entities_of(tally.entities) if tally.entities else None,
+        below_the_line=below_the_line_of(tally),
         segments=audit_segments(tally, conditions),
         trend=trend,
-        change=None
-        if tally.checked.long_lived_entities
-        else latest_change(trend, tally, conditions),
-        workload=(workload_of_reviews if conditions.blocking else workload_of)(tally, conditions),
+        change=latest_change(trend, tally, conditions) if comparable else None,
+        workload=workload_of(tally, conditions),
+        label_delay=tally.label_delay,
+        provisional=month.provisional() if month else (),
+        early_warnings=month.warnings() if month else (),
+        shifted_segments=month.shifted_segments() if month else (),
+        settled=month.settled() if month else (),
     )

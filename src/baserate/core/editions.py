@@ -157,24 +157,22 @@ def _change_between(previous: Snapshot, now: Snapshot, dated: bool) -> Change:
 
 def _advice(audit: Audit) -> Advice:
     advised, today = audit.recommendation, audit.detectors[0].threshold
-    thresholds = {}
-    if advised.kind != "keep" and advised.threshold is not None:
+    if advised.kind == "keep":
+        return Advice(advised.kind, advised.name, {})
+    thresholds, now = {}, audit.options[0]
+    if advised.threshold is not None:
         thresholds["threshold"] = (advised.threshold, today or 0.0)
-    now = audit.options[0]
-    if advised.kind != "keep" and advised.block_threshold is not None:
+    if advised.block_threshold is not None:
         thresholds["block_threshold"] = (advised.block_threshold, now.block_threshold or 0.0)
-    for value, own in (advised.thresholds or {}).items() if advised.kind != "keep" else ():
+    for value, own in (advised.thresholds or {}).items():
         thresholds[f"for {value}"] = (own, (now.thresholds or {}).get(value, today or 0.0))
     finite = {name: pair for name, pair in thresholds.items() if math.isfinite(sum(pair))}
     cheap = audit.thresholds.about_as_cheap if audit.thresholds else None
     usable = cheap and advised.kind == "threshold" and math.isfinite(sum(cheap))
-    retired = _retired(audit) if advised.kind == "retire_rules" else {}
+    rules = audit.detectors[0].rules or {}
+    names = audit.retire.rules if audit.retire and advised.kind == "retire_rules" else ()
+    retired = {name: rules[name].alerts for name in names}
     return Advice(advised.kind, advised.name, finite, cheap if usable else None, retired)
-
-
-def _retired(audit: Audit) -> dict[str, float]:
-    rules = next(each.rule_set for each in audit.detectors if each.rule_set).rules
-    return {name: rules[name].alerts for name in audit.retire.rules} if audit.retire else {}
 
 
 def _forecasts(audit: Audit) -> tuple[Forecast, ...]:
@@ -190,6 +188,6 @@ def reading_of(audit: Audit) -> Reading:
     audited, observed = audit.detectors[0], audit.detectors[0].observed
     if observed and audit.corrections.restated:
         cases = observed.weighted.cases
-        observed = observed.reweighted(*observed.class_factors(cases, audit.conditions.base_rate))
+        observed = observed.reweighted(*observed.class_factors(cases, audit.base_rate))
     rates = (audited.precision, audit.base_rate, audited.sensitivity, audited.false_positive_rate)
     return Reading(audit.as_of, *rates, observed, audit.design)

@@ -10,7 +10,6 @@ from typing import Any
 
 from baserate.core.calendar import Hole
 from baserate.core.decision.backtest import Tried
-from baserate.core.decision.costs import Prices
 from baserate.core.decision.options import Option
 from baserate.core.decision.outcome import Outcome
 from baserate.core.decision.recommendation import Recommendation
@@ -27,14 +26,9 @@ from baserate.core.findings.change import Change, Reading
 from baserate.core.findings.claims import CheckedClaim, NoDetector
 from baserate.core.findings.comparison import Comparison
 from baserate.core.findings.corrections import Corrections, SampleNeeded
-from baserate.core.findings.detectors import (
-    Amounts,
-    DetectorAudit,
-    Intervals,
-    RateIntervals,
-)
+from baserate.core.findings.detectors import Amounts, DetectorAudit, Intervals, RateIntervals
 from baserate.core.findings.drift import Drift
-from baserate.core.findings.entities import Entities, Figures, TimeToFirstAlert, WaitBand
+from baserate.core.findings.entities import Entities, TimeToFirstAlert, WaitBand
 from baserate.core.findings.fix import Fix
 from baserate.core.findings.gaps import Gap
 from baserate.core.findings.hindsight import EarlierEstimate
@@ -42,16 +36,18 @@ from baserate.core.findings.limits import LimitCheck
 from baserate.core.findings.mix import Mix
 from baserate.core.findings.net_benefit import NetBenefit
 from baserate.core.findings.precision_recall import Cheapest
+from baserate.core.findings.prices import Prices
 from baserate.core.findings.provisional import EarlyWarning, Provisional, Ranges
-from baserate.core.findings.queue import Queue
+from baserate.core.findings.queue import Queue, Workload
 from baserate.core.findings.raising import Raising, Step
 from baserate.core.findings.review import Review
 from baserate.core.findings.rules import Added, Retirement, RuleAudit
 from baserate.core.findings.score_shift import ShiftedSegment
 from baserate.core.findings.segments import Segment
 from baserate.core.findings.shares import Share
+from baserate.core.findings.slices import Slice
 from baserate.core.findings.sweep import SweepPoint
-from baserate.core.findings.trend import TrendPoint, Workload
+from baserate.core.findings.trend import TrendPoint
 from baserate.core.findings.verdict import Verdict
 from baserate.core.stats.rates import Counts, PartialCounts
 
@@ -119,7 +115,7 @@ _KEYS: dict[type, str] = {
         intervals by_row time_to_first_alert amount_before_first_alert amount_never_flagged
         amount_from_first_alert
     """,
-    Figures: "counts precision sensitivity false_positive_rate base_rate intervals",
+    Slice: "counts precision sensitivity false_positive_rate base_rate intervals",
     TimeToFirstAlert: "entities median_hours nine_in_ten_hours times_of_day bands",
     BelowTheLine: """
         from=start cases sampled found events interval share share_interval sensitivity_at_most

@@ -75,15 +75,14 @@ class Columns:
     blocked: tuple[str, ...] = ()  # values of the flag
     threshold_by: str | None = None
     thresholds: tuple[tuple[str, float], ...] = ()  # for values of that column, as typed
-
-    @property
-    def blocks(self) -> bool:
-        return bool(self.blocked) or self.block_threshold is not None
-
     unflagged: tuple[str, ...] = ()  # other values are no alert either, but may be renamed ones
     rules: tuple[str, ...] = ()  # 0/1 columns, or patterns of their names
     rule: str | None = None  # the column that names the rules that fired
     indeterminate: tuple[str, ...] = ()
+
+    @property
+    def blocks(self) -> bool:
+        return bool(self.blocked) or self.block_threshold is not None
 
 
 @dataclass(frozen=True)

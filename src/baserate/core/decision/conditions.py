@@ -48,6 +48,7 @@ class Conditions:
     design: SamplingDesign
     only_alerts: bool = False
     all_cases: float | None = None  # flagged or not
+    volume_known: bool = True  # the data is no sample of an unknown number of cases
     counted_events: float | None = None  # if the misses were counted, though the base rate was not
     highest_first: bool = True  # wherever there is a score to sort by
     one_analyst: float | None = None  # the capacity that one more would add
@@ -178,12 +179,20 @@ def conditions_of(scenario: Scenario, tally: Tally | None) -> Conditions:
         design=tally.evidence.design if tally else SamplingDesign(),
         only_alerts=only_alerts,
         all_cases=scenario.population if only_alerts else population,
+        volume_known=bool(period or only_alerts or not scenario.base_rate),
         counted_events=partial.events if partial else None,
         highest_first=scenario.queue == "highest_first",
         one_analyst=scenario.capacity and scenario.capacity / (scenario.analysts or _USUAL_TEAM),
         blocking=_blocking(scenario, tally, population) if tally else None,
         unlabelled_alerts=_unlabelled_alerts(tally) * population / tally.weight if tally else 0.0,
     )
+
+
+def traffic_of(tally: Tally, conditions: Conditions) -> float:
+    """How many cases the audited ones stand for, at the population's pace."""
+    if not (conditions.period and tally.dates):
+        return tally.weight
+    return conditions.population * tally.share_of_traffic * tally.dates.periods(conditions.period)
 
 
 def _unlabelled_alerts(tally: Tally) -> float:

@@ -27,7 +27,7 @@ _MATERIAL_ODDS = 1.25  # a smaller gap changes no decision, however sure it is
 _CLOSE_ODDS = 1.75  # the scores are called probabilities only if shown to be nearer than this
 
 Lean = Literal["too_high", "too_low"]
-Verdict = Lean | Literal["yes", "mixed", "too_few"]
+Reliability = Lean | Literal["yes", "mixed", "too_few"]
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Calibration:
     miscalibration: float
     discrimination: float
     uncertainty: float
-    verdict: Verdict
+    verdict: Reliability
     bands: tuple[Band, ...]
     out_of: int  # 100 if the scores were read as percentages
 
@@ -85,15 +85,13 @@ def calibrate(
     by_complaint: bool,
 ) -> Calibration:
     """If misses are known only `by_complaint`, unflagged cases hold more events than are seen."""
-    total = scores.positives.weight.sum() + scores.negatives.weight.sum()
-    factors = (
-        float(total * base_rate / (scores.positives.weight.sum() or 1)),
-        float(total * (1 - base_rate) / (scores.negatives.weight.sum() or 1)),
-    )
+    seen = (float(scores.positives.weight.sum()), float(scores.negatives.weight.sum()))
+    total = sum(seen)
+    factors = (total * base_rate / (seen[0] or 1), total * (1 - base_rate) / (seen[1] or 1))
     events, non_events = scores.positives.weight * factors[0], scores.negatives.weight * factors[1]
     floors = np.concatenate([[0.0], scores.cuts]) / sums.out_of
     brier = float(((events * (1 - floors) ** 2).sum() + sums.squared * factors[1]) / total)
-    recalibrated = _isotonic_brier(events, events + non_events) / float(total)
+    recalibrated = _isotonic_brier(events, events + non_events) / total
     uncertainty = base_rate * (1 - base_rate)
     promised = events * floors + sums.by_bin * factors[1]
     bands = _bands(scores, promised, factors, design, sums.out_of, by_complaint)
@@ -109,7 +107,7 @@ def calibrate(
     )
 
 
-def _verdict(bands: tuple[Band, ...]) -> Verdict:
+def _verdict(bands: tuple[Band, ...]) -> Reliability:
     leans = {band.lean for band in bands if band.lean}
     if leans:
         return "mixed" if len(leans) > 1 else leans.pop()

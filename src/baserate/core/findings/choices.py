@@ -21,7 +21,7 @@ from baserate.core.decision.options import Option, option_of, weigh
 from baserate.core.decision.outcome import Outcome, outcome_of
 from baserate.core.decision.policy import Threshold, Today
 from baserate.core.decision.pricing import gain_per_case
-from baserate.core.decision.rules import rules_to_retire
+from baserate.core.decision.retirement import rules_to_retire
 from baserate.core.decision.saving import paired_saving, unpaired_saving
 from baserate.core.decision.thresholds import Thresholds, threshold_menu
 from baserate.core.evidence.confusion import ConfusionTable, WeightedCount

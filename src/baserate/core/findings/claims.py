@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from baserate.core.decision.conditions import Conditions
+from baserate.core.decision.outcome import outcome_of
 from baserate.core.evidence.kinds import StatedRates
 from baserate.core.findings.detectors import DetectorAudit
 from baserate.core.inputs import Claim, ClaimName
@@ -13,7 +14,7 @@ from baserate.core.stats.bayes import expected_counts
 from baserate.core.stats.proportion import Interval
 from baserate.core.stats.rates import SLACK, OperatingPoint, ratio
 
-Finding = Literal[
+ClaimFinding = Literal[
     "holds", "within_noise", "within_rounding", "overstated", "understated", "unknown"
 ]
 
@@ -25,7 +26,7 @@ class CheckedClaim:
     name: ClaimName
     claimed: float
     actual: float | None
-    finding: Finding
+    finding: ClaimFinding
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def check_claim(claim: Claim, detector: DetectorAudit, conditions: Conditions) -
     actual, interval = _figure(claim.name, detector, conditions)
     half_digit = 0.5 * 10.0**-claim.decimals * (1 + SLACK)
     low, high = _rounding_range(claim.name, detector, conditions) or (math.inf, -math.inf)
-    finding: Finding
+    finding: ClaimFinding
     if actual is None:
         finding = "unknown"
     elif abs(actual - claim.value) <= half_digit:
@@ -64,6 +65,12 @@ def check_claim(claim: Claim, detector: DetectorAudit, conditions: Conditions) -
     if detector.sensitivity_at_most and claim.name not in _BLIND_TO_MISSES:
         finding = "overstated" if finding == "overstated" else "unknown"
     return CheckedClaim(claim.name, claim.value, actual, finding)
+
+
+def no_detector(conditions: Conditions) -> NoDetector:
+    if conditions.base_rate is None:
+        return NoDetector(None, None)
+    return NoDetector(1 - conditions.base_rate, outcome_of(conditions, OperatingPoint(0, 0)).cost)
 
 
 def rank(detectors: Sequence[DetectorAudit]) -> Ranking | None:

@@ -12,7 +12,7 @@ from baserate.core.evidence.scores import ScoreTally
 from baserate.core.findings.precision_recall import PrecisionRecall
 from baserate.core.stats.proportion import ALPHA, HANDFUL
 
-Finding = Literal["better", "worse", "too_close"]
+RivalFinding = Literal["better", "worse", "too_close"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Comparison:
     name: str
     auc_difference: float | None = None
     p_value: float | None = None
-    finding: Finding | None = None
+    finding: RivalFinding | None = None
     alerts: float | None = None
     caught: float | None = None
     rival_caught: float | None = None
@@ -47,7 +47,9 @@ def compare(
         difference, p_value = paired_difference(*pair.rank_gaps, design)
         enough = min(side.total.cases for side in pair.rank_gaps) >= HANDFUL
         clear = enough and p_value is not None and p_value < ALPHA / rivals
-        finding: Finding = "too_close" if not clear else "better" if difference > 0 else "worse"
+        finding: RivalFinding = (
+            "too_close" if not clear else "better" if difference > 0 else "worse"
+        )
         result = Comparison(name, difference, p_value, finding)
     if curve is None:
         return result

@@ -56,13 +56,8 @@ def corrections_of(
 def _sample_needed(
     tally: Tally | None, conditions: Conditions, audited: DetectorAudit
 ) -> SampleNeeded | None:
-    sampled = tally and tally.below_the_line
-    if (
-        conditions.misses_known
-        or audited.sensitivity is not None
-        or sampled
-        or not audited.observed
-    ):
+    known = conditions.misses_known or audited.sensitivity is not None
+    if known or (tally and tally.below_the_line) or not audited.observed:
         return None
     caught, unflagged = audited.observed.caught.weight, round(tally.unflagged) if tally else 0
     if conditions.only_alerts and conditions.all_cases:

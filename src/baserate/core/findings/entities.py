@@ -1,30 +1,17 @@
 """The figures by card or patient beside those by row, and how late the first alert came."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from baserate.core.evidence.confusion import RATES
 from baserate.core.evidence.entities import EntityTally, Obstacle, Waits
-from baserate.core.evidence.kinds import FullTable
 from baserate.core.findings.detectors import RateIntervals
-from baserate.core.findings.slices import slice_fields
+from baserate.core.findings.slices import Slice, slice_of
 from baserate.core.inputs import Unit
-from baserate.core.stats.rates import Counts, PartialCounts
 
 _STEPS = (1, 6, 24, 24 * 7)  # hours
 _STEPS_IN_DAYS = (24, 24 * 7, 24 * 30)
 _DIFFERENT = 0.05
-
-
-@dataclass(frozen=True)
-class Figures:
-    intervals: RateIntervals
-    counts: Counts | PartialCounts | None = None
-    precision: float | None = None
-    sensitivity: float | None = None
-    false_positive_rate: float | None = None
-    base_rate: float | None = None
 
 
 @dataclass(frozen=True)
@@ -46,15 +33,15 @@ class TimeToFirstAlert:
     bands: tuple[WaitBand, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entities(Figures):
+@dataclass(frozen=True)
+class Entities(Slice):
     """`unknown` says why there are no figures by entity, if there are none."""
 
     unit: Unit
     entities: int
     rows: int
     unknown: Obstacle | None
-    by_row: Figures
+    by_row: Slice
     time_to_first_alert: TimeToFirstAlert | None
     amount_before_first_alert: float | None
     amount_never_flagged: float | None  # the part of it on entities that were never caught
@@ -76,29 +63,20 @@ class Entities(Figures):
 def entities_of(tallied: EntityTally) -> Entities:
     waits, unit = tallied.waits, tallied.unit
     after, late, never = waits.amounts if waits and waits.amounts else (None, None, None)
+    by_row = slice_of(tallied.by_row)
     return Entities(
-        **vars(
-            _figures(tallied.evidence, ranged=True)
-            if tallied.evidence
-            else Figures(RateIntervals())
-        ),
+        **vars(slice_of(tallied.evidence) if tallied.evidence else Slice()),
         unit=unit,
         entities=tallied.entities,
         rows=tallied.cases,
         unknown=tallied.gap,
         # In an audit of entities the rows are not tallied by cluster, so they have no ranges.
-        by_row=_figures(tallied.by_row, ranged=unit == "row"),
+        by_row=by_row if unit == "row" else replace(by_row, intervals=RateIntervals()),
         time_to_first_alert=_time_to_first_alert(waits) if waits and len(waits.hours) else None,
         amount_before_first_alert=None if late is None or never is None else late + never,
         amount_never_flagged=never,
         amount_from_first_alert=after,
     )
-
-
-def _figures(evidence: FullTable, ranged: bool) -> Figures:
-    found = slice_fields(evidence)
-    intervals = found["intervals"] if ranged else RateIntervals()
-    return Figures(intervals, evidence.counts, **{rate: found[rate] for rate in RATES})
 
 
 def _time_to_first_alert(waits: Waits) -> TimeToFirstAlert:

@@ -3,15 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from baserate.core.findings.provisional import Provisional
 from baserate.core.stats.proportion import Interval
-
-
-class Settled(NamedTuple):
-    start: date
-    sensitivity: float | None
-    precision: float | None
 
 
 @dataclass(frozen=True)
@@ -36,7 +31,7 @@ class EarlierEstimate(Forecast):
 
 
 def earlier_estimate(
-    settled: Sequence[Settled], editions: Sequence[tuple[date, Sequence[Forecast]]]
+    settled: Sequence[Provisional], editions: Sequence[tuple[date, Sequence[Forecast]]]
 ) -> EarlierEstimate | None:
     """Of the latest settled period: the first estimate of it all, or else the last of a part."""
     for period in reversed(settled):

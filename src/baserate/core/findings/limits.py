@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from baserate.core.decision.conditions import Conditions
-from baserate.core.evidence.checked import Checked
 from baserate.core.evidence.confusion import ConfusionTable, Rate
 from baserate.core.evidence.kinds import AlertsOnly, Evidence, FullTable
+from baserate.core.evidence.tally import Tally
 from baserate.core.findings.detectors import DetectorAudit
 from baserate.core.findings.drift import Drift
 from baserate.core.findings.review import Review
+from baserate.core.inputs import Scenario
 from baserate.core.stats.proportion import Z95_ONE_SIDED
 from baserate.core.stats.rates import SLACK, Counts
 
@@ -38,18 +39,8 @@ class LimitCheck:
     until: date | None = None  # the last of those recent days, if they are pending
 
 
-def check_labels_arrive(checked: Checked) -> dict[str, LimitCheck]:
-    """A list of positives that stopped growing is a breach, though no scenario states it."""
-    stopped = checked.labels_stopped
-    return {"labels_arriving": LimitCheck(0, stopped, False)} if stopped else {}
-
-
 def check_limits(
-    conditions: Conditions,
-    detector: DetectorAudit,
-    drift: Drift | None,
-    newest: date | None,
-    today: date | None,
+    conditions: Conditions, detector: DetectorAudit, drift: Drift | None, review: Review | None
 ) -> dict[str, LimitCheck]:
     checks = {}
     for name, rate in _RATE_OF.items():
@@ -60,49 +51,56 @@ def check_limits(
         if drift and drift.headline == "pooled":
             recent = _check(name, limit, drift.recent.rate(rate), drift.recent, None)
             check = min(check, replace(recent, since=drift.since), key=_standing)
-        checks[name] = check
-    if (days := conditions.limits.max_data_age) is not None:
-        # The date stands in for the age, which would make a new edition every day.
-        fresh = None if today is None else newest is not None and (today - newest).days <= days
-        checks["max_data_age"] = LimitCheck(days, newest, fresh)
+        checks[name] = (
+            _as_reviewed(name, check, review) if review and not review.consistent else check
+        )
     return checks
 
 
-def as_reviewed(checks: dict[str, LimitCheck], review: Review) -> dict[str, LimitCheck]:
+def check_data(
+    scenario: Scenario, tally: Tally | None, today: date | None
+) -> dict[str, LimitCheck]:
+    """A list of positives that stopped growing is a breach, though no scenario states it."""
+    checks = {}
+    if (days := scenario.limits.max_data_age) is not None:
+        newest = tally.dates.covered_until if tally and tally.dates else scenario.as_of
+        # The date stands in for the age, which would make a new edition every day.
+        fresh = None if today is None else newest is not None and (today - newest).days <= days
+        checks["max_data_age"] = LimitCheck(days, newest, fresh)
+    if tally and tally.checked.labels_stopped:
+        checks["labels_arriving"] = LimitCheck(0, tally.checked.labels_stopped, False)
+    return checks
+
+
+def _as_reviewed(name: str, check: LimitCheck, review: Review) -> LimitCheck:
     """Figures that reviewers contradict meet no limit. The reviewers' own decide on precision."""
-    found = FullTable(ConfusionTable.of(Counts(review.real, review.alerts - review.real, 0, 0)))
-    result = dict(checks)
-    for name, check in checks.items():
-        if name == "min_precision":
-            result[name] = _check(name, check.limit, review.observed_precision, found, None)
-        elif name in _RATE_OF and check.met:
-            result[name] = LimitCheck(check.limit, None, None)
-    return result
+    if name == "min_precision":
+        found = ConfusionTable.of(Counts(review.real, review.alerts - review.real, 0, 0))
+        return _check(name, check.limit, review.observed_precision, FullTable(found), None)
+    return LimitCheck(check.limit, None, None) if check.met else check
 
 
 def _check(
     name: str, limit: float, value: float | None, evidence: Evidence, base_rate: float | None
 ) -> LimitCheck:
+    is_least = name.startswith("min")
+
     def meets(figure: float) -> bool:
-        return (
-            figure >= limit * (1 - SLACK)
-            if name.startswith("min")
-            else figure <= limit * (1 + SLACK)
-        )
+        return figure >= limit * (1 - SLACK) if is_least else figure <= limit * (1 + SLACK)
 
     ends = list(evidence.interval(_RATE_OF[name], base_rate, Z95_ONE_SIDED) or ())
     if not ends and name == "min_sensitivity" and isinstance(evidence, AlertsOnly):
         ends = _caught_at_most(evidence)
+    if name == "min_specificity":
+        value, ends = None if value is None else 1 - value, [1 - end for end in reversed(ends)]
     if value is None:
         # Unknown cases may leave the figure open, and yet all that it could be on one side.
-        sides = {meets(1 - end if name == "min_specificity" else end) for end in ends}
+        sides = set(map(meets, ends))
         return LimitCheck(limit, None, *((sides.pop(), True) if len(sides) == 1 else (None, None)))
-    if name == "min_specificity":
-        value, ends = 1 - value, [1 - end for end in reversed(ends)]
     met = meets(value)
     if not ends:
         return LimitCheck(limit, value, met)
-    bound = ends[met != name.startswith("min")]
+    bound = ends[met != is_least]
     by_complaint = isinstance(evidence, FullTable) and evidence.misses_by_complaint
     at_most = by_complaint and name == "min_sensitivity"
     proven = meets(bound) == met and not (met and at_most)

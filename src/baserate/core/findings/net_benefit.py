@@ -28,9 +28,9 @@ def net_benefit(
     scores: ScoreTally, base_rate: float, risks: Sequence[float]
 ) -> tuple[NetBenefit, ...]:
     """Each risk must be one of the tally's cuts."""
-    found, out_of = [], scores.probabilities.out_of if scores.probabilities else 1
+    found = []
     for risk in risks:
-        first = int(np.searchsorted(scores.cuts, scores.cuts.dtype.type(risk * out_of))) + 1
+        first = int(np.searchsorted(scores.cuts, scores.cuts.dtype.type(risk))) + 1
         s, f = (
             float(w[first:].sum() / w.sum())
             for w in (scores.positives.weight, scores.negatives.weight)

@@ -1,4 +1,4 @@
-"""How the team's capacity shapes what is caught."""
+"""How the team's capacity shapes what is caught, and how often the team was swamped."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -10,10 +10,11 @@ from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.options import Option
 from baserate.core.decision.policy import Today
 from baserate.core.decision.queue import price
+from baserate.core.decision.recommendation import is_sorted
 from baserate.core.decision.saving import Saving, saving_between
 from baserate.core.evidence.groups import REVIEW, add_by
 from baserate.core.evidence.tally import Tally
-from baserate.core.findings.trend import Workload
+from baserate.core.findings.trend import restated_periods
 
 
 @dataclass(frozen=True)
@@ -23,27 +24,43 @@ class Queue:
     highest_first_saving: Saving | None  # under `arrival`; in catches if there are no prices
 
 
+@dataclass(frozen=True)
+class Workload:
+    """Of the complete periods in which capacity is stated, how many had more alerts."""
+
+    periods: int
+    over_capacity: int
+    busiest: float
+
+
 def queue_of(conditions: Conditions, today: Option) -> Queue | None:
     if conditions.capacity is None:
         return None
     cases, saving = today.cases, None
-    scored = cases.today_rank is not None
-    if scored and not conditions.highest_first and today.unworked_alerts:
+    if cases.today_rank is not None and not conditions.highest_first and today.unworked_alerts:
         ordered = price(replace(conditions, highest_first=True), cases, Today())
         saving = saving_between(price(conditions, cases, Today()), ordered)
-    order: Literal["highest_first", "arrival"]
-    order = "highest_first" if scored and conditions.highest_first else "arrival"
-    return Queue(order, today.by_period, saving)
+    in_order = is_sorted(conditions, today)
+    return Queue("highest_first" if in_order else "arrival", today.by_period, saving)
 
 
-def workload_of_reviews(tally: Tally, conditions: Conditions) -> Workload | None:
+def workload_of(tally: Tally, conditions: Conditions) -> Workload | None:
+    reviews = _reviews(tally) if conditions.blocking else _alerts(tally, conditions)
+    over = sum(not pricing.fits(conditions, each) for each in reviews)
+    return Workload(len(reviews), over, max(reviews)) if reviews else None
+
+
+def _alerts(tally: Tally, conditions: Conditions) -> list[float]:
+    complete = [tallied for tallied in tally.workload if tallied.span.complete]
+    return [alerts.weight for _, _, alerts in restated_periods(complete, tally, conditions)]
+
+
+def _reviews(tally: Tally) -> list[float]:
     """Where some alerts are blocked, only the others count against the capacity."""
     cases = tally.detectors[0].groups
     cases = cases and (cases.history or cases)
     if not cases or cases.period is None or cases.room is None:
-        return None
+        return []
     whole = np.isclose(cases.room, cases.room.max())
     reviews = add_by(cases.period, cases.sums.weight * (cases.today == REVIEW), len(whole))
-    reviews = reviews[whole] / cases.room[whole]
-    over = np.count_nonzero(~pricing.fits(conditions, reviews))
-    return Workload(len(reviews), int(over), float(reviews.max()))
+    return [float(each) for each in reviews[whole] / cases.room[whole]]

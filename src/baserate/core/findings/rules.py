@@ -13,19 +13,18 @@ import numpy as np
 
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.pricing import gain_of
-from baserate.core.decision.rules import RuleSet, rules_to_retire, without_twins
+from baserate.core.decision.retirement import RuleSet, rules_to_retire, without_twins
 from baserate.core.evidence.confusion import BinSums, ConfusionTable, WeightedCount
 from baserate.core.evidence.firings import Firings
 from baserate.core.evidence.groups import CLEAR, CaseGroups
 from baserate.core.evidence.tally import RuleTally, Tally
 from baserate.core.evidence.twins import twins_of
 from baserate.core.inputs import Costs, Scenario
-from baserate.core.stats.arrays import Floats
 from baserate.core.stats.proportion import HANDFUL, Interval
 from baserate.core.stats.rates import ratio
 from baserate.core.stats.totals import total_interval
 
-Finding = Literal["retire", "twin", "keep", "watch", "too_few", "silent"]
+RuleFinding = Literal["retire", "twin", "keep", "watch", "too_few", "silent"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class RuleAudit:
     added_alerts: float | None
     added_real: float | None
     twins: tuple[str, ...]
-    finding: Finding
+    finding: RuleFinding
 
 
 @dataclass(frozen=True)
@@ -108,9 +107,9 @@ def audit_rules(
     )
     named = [tuple(firings.names[rule] for rule in group) for group in twins]
     rules = _each_rule(conditions, tallied, events, others, audited.reweighted(*factors), checked)
-    findings = _findings(policy, rules, seen, tallied.raised)
     family = {name: group for group in named for name in group}
-    for name, finding in zip(firings.names, findings, strict=True):
+    for at, name in enumerate(firings.names):
+        finding = _finding(rules[name], policy, at, seen[at], tallied.raised[at])
         own = tuple(other for other in family.get(name, ()) if other != name)
         rules[name] = replace(rules[name], twins=own, finding=finding)
     added = None
@@ -151,18 +150,12 @@ def _each_rule(
 
     def audit(at: int) -> RuleAudit:
         table = replace(whole, caught=real.total(at), false_alarms=false.total(at))
-        alerts, caught, false_alarms = (
-            table.weighted.alerts,
-            own_real.total(at),
-            own_false.total(at),
-        )
+        caught, false_alarms = own_real.total(at), own_false.total(at)
         return RuleAudit(
-            alerts=alerts,
+            alerts=table.weighted.alerts,
             real=table.caught.weight,
             precision=table.rate("precision"),
-            interval=conditions.design.interval(table, "precision", whole=whole)
-            if alerts
-            else None,
+            interval=conditions.design.interval(table, "precision", whole=whole),
             unique_alerts=caught.weight + false_alarms.weight,
             unique_real=caught.weight,
             worth=_worth(costs, caught, false_alarms) if costs and checked else None,
@@ -179,18 +172,13 @@ def _worth(costs: Costs, caught: WeightedCount, false_alarms: WeightedCount) -> 
     return gain_of(costs, caught.weight, false_alarms.weight, caught.amount)
 
 
-def _findings(
-    policy: RuleSet, rules: Mapping[str, RuleAudit], seen: Floats, raised: Floats
-) -> list[Finding]:
-    def finding(at: int, rule: RuleAudit) -> Finding:
-        if policy.retired[at]:
-            return "retire" if policy.margins[at] > -np.inf else "twin"
-        if seen[at] < HANDFUL:
-            return "too_few" if raised[at] else "silent"
-        weak = rule.unique_real == 0 if rule.worth is None else rule.worth < 0
-        return "watch" if weak and rule.unique_alerts >= HANDFUL else "keep"
-
-    return [finding(at, rule) for at, rule in enumerate(rules.values())]
+def _finding(rule: RuleAudit, policy: RuleSet, at: int, seen: float, raised: float) -> RuleFinding:
+    if policy.retired[at]:
+        return "retire" if policy.tested[at] else "twin"
+    if seen < HANDFUL:
+        return "too_few" if raised else "silent"
+    weak = rule.unique_real == 0 if rule.worth is None else rule.worth < 0
+    return "watch" if weak and rule.unique_alerts >= HANDFUL else "keep"
 
 
 def _retirement(conditions: Conditions, policy: RuleSet, cases: CaseGroups) -> Retirement:
@@ -207,7 +195,7 @@ def _retirement(conditions: Conditions, policy: RuleSet, cases: CaseGroups) -> R
     by_rule = firings.by_rule(
         firings.sum(cases.signal, cases.sums.squares * (cases.event & dropped))
     )
-    normal, tested = NormalDist(), policy.retired & (policy.margins > -np.inf)
+    normal, tested = NormalDist(), policy.tested
     luck = [normal.pdf(z) / normal.cdf(z) for z in (policy.margins[tested] - 1).tolist()]
     errors = np.sqrt(design.variance(1.0, "caught") * by_rule[tested] + unit**2)
     high += float((errors * luck).sum())
@@ -234,12 +222,12 @@ def _added(
         ConfusionTable(events.total(part), others.total(part))
         for part in (slice(1, size), size, slice(size + 1, None))
     )
-    alerts, known = only_rules.weighted.alerts, conditions.misses_known
+    known = conditions.misses_known
     return Added(
         to=model,
-        alerts=alerts,
+        alerts=only_rules.weighted.alerts,
         real=only_rules.caught.weight,
-        interval=conditions.design.interval(only_rules, "precision") if alerts else None,
+        interval=conditions.design.interval(only_rules, "precision"),
         shared_real=both.caught.weight,
         shared_alerts=both.weighted.alerts,
         model_real=only_model.caught.weight if known else None,

@@ -13,11 +13,11 @@ from baserate.core.evidence.confusion import ConfusionTable, Rate
 from baserate.core.evidence.design import SamplingDesign
 from baserate.core.evidence.kinds import FullTable
 from baserate.core.evidence.tally import SegmentTally, Tally
-from baserate.core.findings.slices import Slice, slice_fields
+from baserate.core.findings.slices import Slice, slice_of
 from baserate.core.stats.proportion import ALPHA, HANDFUL, Z95, difference_p_value
 from baserate.core.stats.rates import ratio
 
-Side = Literal["higher", "lower"]
+Direction = Literal["higher", "lower"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Segment(Slice):
     share_of_cases: float
     share_of_false_alarms: float | None
     share_of_misses: float | None
-    differs: Mapping[str, Side]
+    differs: Mapping[str, Direction]
     too_few: bool
 
     @property
@@ -87,7 +87,7 @@ def _segment(
     alpha: float,
 ) -> Segment:
     shown, own_design, rest_design = designs
-    differs: dict[str, Side] = {}
+    differs: dict[str, Direction] = {}
     for rate in rates:
         own = own_design.proportion(table, rate, whole.table)
         rest = rest_design.proportion(whole.table.without(table), rate, whole.table)
@@ -96,7 +96,7 @@ def _segment(
     misses_known = "sensitivity" in rates
     seen = table.counts.events if misses_known else table.counts.alerts
     return Segment(
-        **slice_fields(replace(whole, table=table, design=shown, whole=whole.table)),
+        **vars(slice_of(replace(whole, table=table, design=shown, whole=whole.table))),
         share_of_cases=table.weighted.cases / whole.table.weighted.cases,
         share_of_false_alarms=ratio(table.false_alarms.weight, whole.table.false_alarms.weight),
         share_of_misses=ratio(table.missed.weight, whole.table.missed.weight)

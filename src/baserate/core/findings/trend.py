@@ -1,17 +1,16 @@
-"""The rates period by period, and how often the team was swamped."""
+"""The rates period by period, and the latest change in them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from baserate.core.decision import pricing
-from baserate.core.decision.conditions import Conditions
+from baserate.core.decision.conditions import Conditions, traffic_of
 from baserate.core.evidence.confusion import WeightedCount
 from baserate.core.evidence.kinds import FullTable
 from baserate.core.evidence.tally import PeriodTally, Tally
 from baserate.core.findings.change import Change, Reading, compare_readings
 from baserate.core.findings.mix import mixes
-from baserate.core.findings.slices import Slice, slice_fields
+from baserate.core.findings.slices import Slice, slice_of
 from baserate.core.inputs import TrendPeriod
 from baserate.core.stats.proportion import Interval, normal_interval
 
@@ -31,20 +30,9 @@ class TrendPoint(Slice):
     alerts_interval: Interval | None
 
 
-@dataclass(frozen=True)
-class Workload:
-    """Of the complete periods in which capacity is stated, how many had more alerts."""
-
-    periods: int
-    over_capacity: int
-    busiest: float
-
-
-def trend_of(
-    tally: Tally, conditions: Conditions, period: TrendPeriod, volume_known: bool
-) -> tuple[TrendPoint, ...]:
+def trend_of(tally: Tally, conditions: Conditions, period: TrendPeriod) -> tuple[TrendPoint, ...]:
     points = []
-    for tallied, evidence, all_alerts in _restated(tally.trend, tally, conditions):
+    for tallied, evidence, all_alerts in restated_periods(tally.trend, tally, conditions):
         periods = tallied.span.periods(conditions.period or period)
         alerts = all_alerts.scaled(1 / periods)
         interval = normal_interval(
@@ -52,15 +40,15 @@ def trend_of(
         )
         points.append(
             TrendPoint(
-                **slice_fields(evidence),
+                **vars(slice_of(evidence)),
                 start=tallied.span.start,
                 days=(tallied.span.first, tallied.span.last),
                 complete=tallied.span.complete,
                 base_rate_interval=evidence.interval("base_rate")
                 if evidence.knows("base_rate")
                 else None,
-                alerts=alerts.weight if volume_known else None,
-                alerts_interval=interval if volume_known else None,
+                alerts=alerts.weight if conditions.volume_known else None,
+                alerts_interval=interval if conditions.volume_known else None,
             )
         )
     return tuple(points)
@@ -83,7 +71,7 @@ def latest_change(
             p.sensitivity,
             p.false_positive_rate,
             p.observed,
-            p.evidence.design,
+            p.design,
         )
         for p in points[-2:]
     )
@@ -102,23 +90,11 @@ def latest_change(
     )
 
 
-def workload_of(tally: Tally, conditions: Conditions) -> Workload | None:
-    complete = [tallied for tallied in tally.workload if tallied.span.complete]
-    if not complete:
-        return None
-    alerts = [all_alerts.weight for _, _, all_alerts in _restated(complete, tally, conditions)]
-    return Workload(len(alerts), sum(not pricing.fits(conditions, n) for n in alerts), max(alerts))
-
-
-def _restated(
+def restated_periods(
     periods_tallied: Sequence[PeriodTally], tally: Tally, conditions: Conditions
 ) -> Iterator[tuple[PeriodTally, FullTable, WeightedCount]]:
     """Reweight the two classes by the headline's factors, once for all periods."""
-    cases = tally.weight
-    if conditions.period and tally.dates:
-        cases = (
-            conditions.population * tally.share_of_traffic * tally.dates.periods(conditions.period)
-        )
+    cases = traffic_of(tally, conditions)
     factors = tally.detectors[0].observed.class_factors(cases, conditions.base_rate)
     for tallied in periods_tallied:
         evidence = tallied.evidence.reweighted(*factors)

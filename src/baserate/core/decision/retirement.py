@@ -43,6 +43,11 @@ class RuleSet:
         rules = len(firings.names)
         return cls(firings, np.zeros(rules, bool), np.full(rules, -np.inf))
 
+    @property
+    def tested(self) -> Mask:
+        """The rules that go for not paying, and not as twins."""
+        return self.margins > -np.inf
+
     def actions(self, cases: CaseGroups) -> Actions:
         still_fires = self.firings.count(~self.retired) > 0
         return still_fires[cases.signal].view(np.int8)
