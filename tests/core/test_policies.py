@@ -192,6 +192,28 @@ def test_blocked_cases_cost_no_review_and_take_no_capacity():
     assert audit.options[0].unworked_alerts == 0
 
 
+@pytest.mark.parametrize(
+    ("detector", "keys", "real"),
+    [(MODEL, SWAMPED, 300), ({**MODEL, "block_threshold": 0.9}, {"costs": BLOCKING}, 25)],
+    ids=["the top of the queue", "what is not blocked"],
+)
+def test_reviewers_are_compared_with_the_alerts_that_reach_them(detector, keys, real):
+    def audit(found):
+        return audit_grouped(GRADED, detector, reviewed={"alerts": 400, "real": found}, **keys)
+
+    worked, sampled = audit(real), audit(80)
+    assert worked.review.consistent and worked.review.real_predicted == approx(real)
+    assert "of those that reach the" in report_html(worked)
+    assert sampled.review.consistent and sampled.review.real_predicted == approx(80)
+    assert audit(0).verdict.diagnosis == audit(390).verdict.diagnosis == "contradicted"
+
+
+def test_false_blocks_have_their_own_price_in_the_break_even_sensitivity():
+    fix = audit_grouped(GRADED, {**MODEL, "block_threshold": 0.9}, costs=BLOCKING).fix
+    spared = 0.9 * (1500 * (3 + 2) + 100 * 12)
+    assert fix.break_even_sensitivity == approx((400 - spared / (40 - 2)) / 450)
+
+
 DECLINES = grouped(
     "label score action rival",
     (None, 0.95, "decline", 0.1, 400), (1, 0.6, "review", 0.9, 100), (0, 0.6, "review", 0.1, 900),

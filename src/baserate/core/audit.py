@@ -139,19 +139,20 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
     conditions = conditions_of(scenario, tally)
     positions = range(len(scenario.detectors))
     detectors = tuple(audit_detector(scenario, tally, conditions, at) for at in positions)
-    outcome, informed = detectors[0].outcome, conditions.has_both_classes
     comparisons: tuple[Comparison, ...] = ()
     if tally and conditions.misses_known:
         detectors, comparisons = audit_scores(
             tally, conditions, detectors, scenario.risk_thresholds
         )
     choices = choices_of(scenario, tally, conditions, detectors)
+    current = choices.options[0]
     if conditions.blocking:  # only the queue knows which alerts cost a review
-        priced = choices.options[0].outcome
+        priced = current.outcome
         detectors = (replace(detectors[0], known_outcome=priced, cost=priced.cost), *detectors[1:])
-    audited = detectors[0]
+    audited, informed = detectors[0], conditions.has_both_classes
+    outcome = audited.outcome
     claims = tuple(check_claim(claim, audited, conditions) for claim in scenario.claims)
-    review = check_review(scenario.reviewed, conditions, audited) if scenario.reviewed else None
+    review = scenario.reviewed and check_review(scenario.reviewed, conditions, audited, current)
     verdict = verdict_on(audited, conditions, review)
     recommendation = recommend(choices, tally, conditions, audited, verdict)
     prices = prices_of(conditions)
@@ -190,7 +191,7 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
         review=review,
         options=choices.options,
         thresholds=choices.thresholds,
-        queue=queue_of(conditions, choices.options[0]),
+        queue=queue_of(conditions, current),
         comparisons=comparisons,
         corrections=corrections_of(scenario, tally, conditions, audited),
         scenario=scenario,

@@ -57,9 +57,7 @@ def second_opinion(
     first = audited.outcome.point
     second = asked.point or (first if position is None else detectors[position].outcome.point)
     measured, either = (next((o.outcome for o in tried if o.rule == r), None) for r in _RULES)
-    measured_overlap = None
-    if measured:
-        measured_overlap = ratio(measured.point.false_positive_rate, first.false_positive_rate)
+    p, f = conditions.known_base_rate, first.false_positive_rate
     twice = _both(first, second, 0.0)
     later_stages = (twice, _both(twice, second, 0.0))
     caught = (measured.point if measured else twice).sensitivity
@@ -75,22 +73,13 @@ def second_opinion(
         else outcome_of(conditions, _both(first, second, asked.overlap)),
         measured=measured,
         either=either,
-        measured_overlap=measured_overlap,
+        measured_overlap=ratio(measured.point.false_positive_rate, f) if measured else None,
         position=position,
         second=second,
         needless=asked == SecondOpinion()
         and position is None
         and (audited.precision or 0.0) > max(_NEARLY_ALL, conditions.target),
-        by_overlap=tuple(
-            (
-                overlap,
-                bayes_update(
-                    conditions.known_base_rate, caught, overlap * first.false_positive_rate
-                )
-                or 0.0,
-            )
-            for overlap in overlaps
-        ),
+        by_overlap=tuple((each, bayes_update(p, caught, each * f) or 0.0) for each in overlaps),
     )
 
 

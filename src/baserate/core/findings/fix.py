@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from baserate.core.decision import pricing
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.outcome import Outcome
-from baserate.core.stats.bayes import base_rate_for, false_positive_rate_for, precision_at
-from baserate.core.stats.rates import SLACK, OperatingPoint, log_spaced
+from baserate.core.stats.bayes import (
+    base_rate_for,
+    bayes_update,
+    false_positive_rate_for,
+)
+from baserate.core.stats.rates import SLACK, log_spaced
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,9 @@ def what_would_fix_it(conditions: Conditions, today: Outcome) -> Fix:
     return Fix(
         target_precision=conditions.target,
         target_met=None if today.precision is None else met,
-        precision_at_tenth=precision_at(p, OperatingPoint(s, f / 10)),
-        precision_at_hundredth=precision_at(p, OperatingPoint(s, f / 100)),
-        precision_ceiling=precision_at(p, OperatingPoint(1, f)),
+        precision_at_tenth=bayes_update(p, s, f / 10),
+        precision_at_hundredth=bayes_update(p, s, f / 100),
+        precision_ceiling=bayes_update(p, 1, f),
         false_positive_rate_needed=needed,
         base_rate_needed=base_rate_for(conditions.target, today.point),
         break_even_sensitivity=break_even,
@@ -64,22 +68,22 @@ def what_would_fix_it(conditions: Conditions, today: Outcome) -> Fix:
 
 def _break_even_sensitivity(conditions: Conditions, today: Outcome) -> float | None:
     """The sensitivity at which a tenth of the false alarms costs the same as today."""
-    costs, miss = conditions.costs, conditions.miss_price
-    if costs is None or miss is None or miss <= costs.review:
+    costs = conditions.costs
+    if costs is None or conditions.miss_price is None:
         return None
-    saved = 0.9 * today.expected.false_positives * (costs.false_alarm + costs.review)
-    return max(today.point.sensitivity - saved / (conditions.events * (miss - costs.review)), 0.0)
+    per_catch, _ = pricing.gain_per_case(costs, conditions.mean_amount or 0.0)
+    loss = -pricing.gain_of(
+        costs, 0.0, today.expected.false_positives, 0.0, 0.0, today.false_blocks
+    )
+    if per_catch <= 0:
+        return None
+    return max(today.point.sensitivity - 0.9 * loss / (conditions.events * per_catch), 0.0)
 
 
 def _precision_by_false_alarms(
     conditions: Conditions, today: Outcome, needed: float
 ) -> tuple[tuple[float, float], ...]:
-    f = today.point.false_positive_rate
-    low, high = min(f / 100, needed / 3), min(max(f * 10, needed * 3), 1)
-    rates = log_spaced(low, high)
+    p, s, f = conditions.known_base_rate, today.point.sensitivity, today.point.false_positive_rate
+    rates = log_spaced(min(f / 100, needed / 3), min(max(f * 10, needed * 3), 1))
     non_events = conditions.non_events * conditions.reference_class.multiple
-    return tuple(
-        (rate * non_events, precision_at(conditions.known_base_rate, point) or 0.0)
-        for rate in rates
-        for point in [OperatingPoint(today.point.sensitivity, rate)]
-    )
+    return tuple((rate * non_events, bayes_update(p, s, rate) or 0.0) for rate in rates)

@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 
 from baserate.core.decision.conditions import Conditions
+from baserate.core.decision.options import Option
+from baserate.core.decision.queue import play_out
+from baserate.core.decision.recommendation import is_sorted
 from baserate.core.findings.detectors import DetectorAudit
+from baserate.core.findings.shares import Share, share_of
 from baserate.core.inputs import Reviewed
 from baserate.core.stats.bayes import base_rate_for, false_positive_rate_for
 from baserate.core.stats.proportion import Interval, Proportion, could_be_equal
@@ -13,32 +17,58 @@ from baserate.core.stats.proportion import Interval, Proportion, could_be_equal
 class Review:
     alerts: int
     real: int
-    real_predicted: float | None
     observed_precision: float
     interval: Interval
+    predicted: float | None  # the precision
+    of_worked: bool  # it is that of the alerts that reach the team, and not of them all
     consistent: bool
     implied_false_positive_rate: float | None
     implied_base_rate: float | None
 
+    @property
+    def real_predicted(self) -> float | None:
+        return None if self.predicted is None else self.predicted * self.alerts
 
-def check_review(reviewed: Reviewed, conditions: Conditions, audited: DetectorAudit) -> Review:
-    today = audited.outcome
-    observed, predicted = reviewed.real / reviewed.alerts, today.precision
-    low, high = Proportion(reviewed.real, reviewed.alerts - reviewed.real).interval() or (0.0, 1.0)
+
+def check_review(
+    reviewed: Reviewed, conditions: Conditions, audited: DetectorAudit, today: Option
+) -> Review:
+    """Reviewers check a sample of all alerts, or those that blocks and the queue leave them."""
+    observed = reviewed.real / reviewed.alerts
+    ends = Proportion(reviewed.real, reviewed.alerts - reviewed.real).interval() or (0.0, 1.0)
+
+    def fits(share: Share) -> bool:
+        return could_be_equal(observed, ends, share.value, (share.low, share.high))
+
+    of_all = share_of(audited.precision, audited.intervals.precision)
+    predicted = min(
+        filter(None, (of_all, _real_among_worked(conditions, today))),
+        key=lambda share: (not fits(share), abs(share.value - observed)),
+        default=None,
+    )
     rate = base_rate = None
-    if conditions.has_both_classes and today.sensitivity and observed:
-        rate = false_positive_rate_for(observed, conditions.known_base_rate, today.sensitivity)
-        base_rate = base_rate_for(observed, today.point) if observed < 1 else None
+    if conditions.has_both_classes and audited.sensitivity and observed and predicted is of_all:
+        rate = false_positive_rate_for(observed, conditions.known_base_rate, audited.sensitivity)
+        base_rate = base_rate_for(observed, audited.outcome.point) if observed < 1 else None
     return Review(
         alerts=reviewed.alerts,
         real=reviewed.real,
-        real_predicted=None if predicted is None else predicted * reviewed.alerts,
         observed_precision=observed,
-        interval=(low, high),
-        consistent=predicted is not None
-        and could_be_equal(
-            observed, (low, high), predicted, audited.intervals.precision or (predicted, predicted)
-        ),
+        interval=ends,
+        predicted=predicted.value if predicted else None,
+        of_worked=predicted is not of_all,
+        consistent=predicted is not None and fits(predicted),
         implied_false_positive_rate=rate if rate is not None and rate <= 1 else None,
         implied_base_rate=base_rate,
     )
+
+
+def _real_among_worked(conditions: Conditions, today: Option) -> Share | None:
+    """None if the team's alerts are like the rest."""
+    if not (today.outcome.blocked or (today.unworked_alerts and is_sorted(conditions, today))):
+        return None
+    cases, shares = today.cases, play_out(conditions, today.cases, today.policy).reviewed
+    worked = cases.sums.scaled(shares)
+    real, false = worked.total(cases.event), worked.total(~cases.event)
+    share = conditions.design.share(real, false, (0.0, 0.0), "precision")
+    return share_of(share.value, share.interval())
