@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -80,7 +81,7 @@ class Table:
     point_is_usual: bool = True  # whether 1.234 is near one when nothing else tells
 
 
-EMPTY = Table(lambda: iter(()))
+EMPTY = Table(partial(iter, ()))  # not a lambda, which could not travel from Spark's executors
 
 
 def categorical() -> pl.Categorical:
