@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any
 
 from baserate.core.calendar import Hole
-from baserate.core.decision.backtest import Tried
+from baserate.core.decision.backtest import PastPeriod
 from baserate.core.decision.options import Option
 from baserate.core.decision.outcome import Outcome
 from baserate.core.decision.recommendation import Recommendation
@@ -39,7 +39,7 @@ from baserate.core.findings.precision_recall import Cheapest
 from baserate.core.findings.prices import Prices
 from baserate.core.findings.provisional import EarlyWarning, Provisional, Ranges
 from baserate.core.findings.queue import Queue, Workload
-from baserate.core.findings.raising import Raising, Step
+from baserate.core.findings.raising import Raising, Stricter
 from baserate.core.findings.review import Review
 from baserate.core.findings.rules import Added, Retirement, RuleAudit
 from baserate.core.findings.score_shift import ShiftedSegment
@@ -72,7 +72,7 @@ _KEYS: dict[type, str] = {
         block_threshold thresholds grounds backtest flips_at_reported
     """,
     Saving: "estimate interval held_out",
-    Tried: "start complete saving alerts over_capacity",
+    PastPeriod: "start complete saving alerts over_capacity",
     Queue: "order by_period highest_first_saving",
     NetBenefit: "threshold detector act_on_all",
     LimitCheck: "limit value met proven bound since",
@@ -122,7 +122,7 @@ _KEYS: dict[type, str] = {
         sensitivity_interval
     """,
     Raising: "steps suggested",
-    Step: """
+    Stricter: """
         threshold alerts_removed share_removed catches_lost share_lost share_lost_interval
         amount_lost
     """,

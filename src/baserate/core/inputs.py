@@ -14,7 +14,7 @@ Domain = Literal[
 Period = Literal["hour", "day", "week", "month", "quarter", "year"]
 TrendPeriod = Literal["day", "week", "month", "quarter", "year"]
 Unit = Literal["row", "entity"]
-Unscored = Literal["cleared", "left_out"]
+UnscoredAs = Literal["cleared", "left_out"]
 QueueOrder = Literal["highest_first", "arrival"]
 Unlabelled = Literal["negative", "sampled", "unknown"]
 ClaimName = Literal["accuracy", "precision", "sensitivity", "specificity", "npv", "roc_auc"]
@@ -150,7 +150,7 @@ class Exchange(NamedTuple):
     rates: Mapping[str, float]
 
 
-class Condition(NamedTuple):
+class RowFilter(NamedTuple):
     """Keeps the rows that hold one of these values, as typed."""
 
     column: str
@@ -175,7 +175,7 @@ class PositivesList(NamedTuple):
     path: str
     id: str
     date: str | None = None
-    where: tuple[Condition, ...] = ()
+    where: tuple[RowFilter, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -188,7 +188,7 @@ class DataSource:
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
     unlabelled: Unlabelled | None = None
-    unscored: Unscored | None = None
+    unscored: UnscoredAs | None = None
     only_alerts: bool | None = None  # None: if every row is flagged
     below_the_line: Sample | None = None
     id: str | None = None
@@ -215,7 +215,7 @@ class DataSource:
     query: str | None = None
     database: str | None = None  # a name; the URL is in the environment
     timeout: int | None = None  # seconds
-    where: tuple[Condition, ...] = ()
+    where: tuple[RowFilter, ...] = ()
 
     @property
     def labels_are_sampled(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from baserate.core.inputs import Condition
+from baserate.core.inputs import RowFilter
 from baserate.errors import BaserateError, Key, Problem
 from baserate.reading.columns.distinct import MAX_DISTINCT, distinct
 from baserate.reading.columns.labels import TYPO_LIKENESS, canonical
@@ -18,7 +18,7 @@ from baserate.values.spelling import listing, quoted, suggestion
 
 
 class Where:
-    def __init__(self, conditions: Sequence[Condition], key: Key = ("data", "where")) -> None:
+    def __init__(self, conditions: Sequence[RowFilter], key: Key = ("data", "where")) -> None:
         self._conditions = conditions
         self.key = key
         self.columns = [Wanted(column, (*key, column), "category") for column, _ in conditions]

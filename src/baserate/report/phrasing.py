@@ -5,9 +5,10 @@ from functools import cached_property
 
 from markupsafe import Markup
 
+from baserate.core.calendar import longer_periods
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.options import Option
-from baserate.core.decision.outcome import Frequency, Outcome, over_a_longer_time
+from baserate.core.decision.outcome import Frequency, Outcome
 from baserate.core.stats.bayes import whole
 from baserate.report import formatting
 from baserate.report.words import capitalised, with_article
@@ -123,8 +124,13 @@ class Phrasing:
         return f"{phrase} {self.noun(1 if one else 2, word)}"
 
     def trickle(self, number: Frequency) -> tuple[int, str, int] | None:
-        """Under one case a period, as cases in a longer time."""
+        """Under one case a period, as (cases, period, periods): 0.1 a day is 3 in 1 month."""
         reference_class = self.conditions.reference_class
         if not number.under_one or reference_class.period is None:
             return None
-        return over_a_longer_time(number.exact / reference_class.periods, reference_class.period)
+        per_period, multiple = number.exact / reference_class.periods, 1
+        for longer, multiple in longer_periods(reference_class.period):
+            if per_period * multiple >= 2:
+                return whole(per_period * multiple), longer, 1
+        yearly = per_period * multiple
+        return max(whole(yearly), 1), "year", max(whole(1 / yearly), 1)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import GetPydanticSchema, PlainValidator
 from pydantic_core import CoreSchema, core_schema
 
-from baserate.core.inputs import Condition
+from baserate.core.inputs import RowFilter
 from baserate.scenario import parsers
 from baserate.values import addresses, dates, rates, sql
 
@@ -123,7 +123,7 @@ ExchangeRates = Annotated[
     PlainValidator(parsers.parse_exchange_rates, json_schema_input_type=_ByName),
 ]
 Where = Annotated[
-    tuple[Condition, ...],
+    tuple[RowFilter, ...],
     PlainValidator(parsers.parse_where, json_schema_input_type=dict[str, Any]),
 ]
 SampledBy = Annotated[

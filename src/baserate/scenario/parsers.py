@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from PIL import ImageColor
 
-from baserate.core.inputs import Condition
+from baserate.core.inputs import RowFilter
 from baserate.values.numbers import CURRENCY, CURRENCY_CODES, CURRENCY_SIGNS, parse_number
 from baserate.values.rates import parse_threshold
 from baserate.values.spelling import alternatives, closest, fold, one_line, paragraphs, quoted
@@ -149,7 +149,7 @@ def _by_name(typed: object, otherwise: str) -> dict[str, str]:
     return typed
 
 
-def parse_where(typed: object) -> tuple[Condition, ...]:
+def parse_where(typed: object) -> tuple[RowFilter, ...]:
     pairs = typed.items() if isinstance(typed, dict) else ()
     lists = {column: each if isinstance(each, list) else [each] for column, each in pairs}
     if not lists or not all(v and all(isinstance(x, str) for x in v) for v in lists.values()):
@@ -158,7 +158,7 @@ def parse_where(typed: object) -> tuple[Condition, ...]:
             "with (blank) for an empty cell."
         )
     return tuple(
-        Condition(parse_verbatim(column), tuple(map(parse_verbatim, each)))
+        RowFilter(parse_verbatim(column), tuple(map(parse_verbatim, each)))
         for column, each in lists.items()
     )
 

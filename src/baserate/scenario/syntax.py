@@ -19,7 +19,7 @@ from baserate.core.inputs import (
     TrendPeriod,
     Unit,
     Unlabelled,
-    Unscored,
+    UnscoredAs,
 )
 from baserate.scenario import fields as kind
 from baserate.scenario.fields import Choice, Several
@@ -206,7 +206,7 @@ class DataKeys(Keys):
     positive: kind.Labels | None = key("The labels that mean an event.")
     negative: kind.Labels | None = key("The labels that mean a non-event.")
     unlabelled: Choice[Unlabelled] | None = key("What a blank label means.")
-    unscored: Choice[Unscored] | None = key("What a blank score means.")
+    unscored: Choice[UnscoredAs] | None = key("What a blank score means.")
     only_alerts: kind.Switch | None = key("Whether the data holds the alerts and no other case.")
     below_the_line: SampleKeys | None = key("A random sample of cases just short of an alert.")
     id: kind.Verbatim | None = key("The column of case ids.")

@@ -20,7 +20,7 @@ _DAYS_FOR: dict[TrendPeriod, int] = {"month": 89, "week": 28}  # to make a few o
 
 
 @dataclass(frozen=True)
-class Tried:
+class PastPeriod:
     """Figures are for the audit's population, so that long, short and part periods compare."""
 
     start: date
@@ -45,7 +45,7 @@ def _mostly_covered(span: Span) -> bool:
 
 def backtest(
     conditions: Conditions, option: Option, spans: Sequence[Span], pace: float | None
-) -> tuple[Tried, ...]:
+) -> tuple[PastPeriod, ...]:
     """`pace` is the data's own number of cases per period of the audit, if it has a period."""
     cases = option.cases.history
     if cases is None or cases.span is None:
@@ -68,7 +68,7 @@ def backtest(
         for played in (before, after)
     )
     tried = tuple(
-        Tried(
+        PastPeriod(
             start=spans[at].start,
             complete=spans[at].complete,
             saving=float(saving[at] / size[at]),
@@ -81,7 +81,9 @@ def backtest(
     return tried if len(tried) > 1 else ()
 
 
-def pooled(tried: tuple[Tried, ...], unit: TrendPeriod) -> tuple[tuple[Tried, ...], TrendPeriod]:
+def pooled(
+    tried: tuple[PastPeriod, ...], unit: TrendPeriod
+) -> tuple[tuple[PastPeriod, ...], TrendPeriod]:
     """Many days as weeks or months. Sound advice loses on each day that lacks its rare catch."""
     longer = next((each for each, days in _DAYS_FOR.items() if len(tried) >= days), None)
     if unit != "day" or longer is None:
@@ -90,7 +92,7 @@ def pooled(tried: tuple[Tried, ...], unit: TrendPeriod) -> tuple[tuple[Tried, ..
     for (start, end), within in groupby(tried, lambda day: period_around(day.start, longer)):
         days = list(within)
         periods.append(
-            Tried(
+            PastPeriod(
                 start=start,
                 complete=sum(day.complete for day in days) > (end - start).days,
                 saving=fmean(day.saving for day in days),

@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from baserate.core import calendar
 from baserate.core.decision import pricing
 from baserate.core.decision.conditions import Conditions
 from baserate.core.evidence.groups import CaseGroups
-from baserate.core.inputs import Period
 from baserate.core.stats.arrays import Floats
 from baserate.core.stats.bayes import expected_counts, natural_frequencies, precision_at, whole
 from baserate.core.stats.rates import SLACK, Counts, OperatingPoint, PartialCounts, ratio
@@ -152,16 +150,6 @@ def outcome_of_alerts(
         frequencies=outcome.frequencies._replace(missed=missed, events=every),
         sensitivity=ratio(caught, events),
     )
-
-
-def over_a_longer_time(per_period: float, period: Period) -> tuple[int, Period, int]:
-    """A trickle as (cases, period, periods): 0.1 a day is 3 in 1 month."""
-    multiple = 1
-    for longer, multiple in calendar.longer_periods(period):
-        if per_period * multiple >= 2:
-            return whole(per_period * multiple), longer, 1
-    yearly = per_period * multiple
-    return max(whole(yearly), 1), "year", max(whole(1 / yearly), 1)
 
 
 def _frequencies(conditions: Conditions, point: OperatingPoint) -> NaturalFrequencies:

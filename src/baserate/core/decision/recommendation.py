@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from baserate.core.decision.backtest import Tried
+from baserate.core.decision.backtest import PastPeriod
 from baserate.core.decision.candidates import Kind
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.margins import assured, kept_today
@@ -44,7 +44,7 @@ class Recommendation:
     runner_up: Option | None = None
     grounds: Grounds | None = None
     more_capacity: MoreCapacity | None = None  # if it is worth enough to be part of the advice
-    backtest: tuple[Tried, ...] = ()
+    backtest: tuple[PastPeriod, ...] = ()
     # Where misses are known by complaint: the share reported at which the advice would change.
     flips_at_reported: float | None = None
     flips_to: Option | None = None

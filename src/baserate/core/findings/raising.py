@@ -13,8 +13,8 @@ _CATCH_IN_ALERTS = 5  # with no prices: losing 1% of the catches must spare 5% o
 
 
 @dataclass(frozen=True)
-class Step:
-    """A stricter threshold against today's, with every alert worked."""
+class Stricter:
+    """A threshold against today's, with every alert worked."""
 
     threshold: float | None
     alerts_removed: float
@@ -28,8 +28,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Raising:
-    steps: tuple[Step, ...]  # from loose to strict
-    suggested: Step | None  # the one to weigh first, if any spares many alerts for few catches
+    steps: tuple[Stricter, ...]  # from loose to strict
+    suggested: Stricter | None  # the one to weigh first, if any spares many alerts for few catches
 
 
 def raising_of(conditions: Conditions, options: Sequence[Option]) -> Raising | None:
@@ -40,7 +40,7 @@ def raising_of(conditions: Conditions, options: Sequence[Option]) -> Raising | N
     stricter.sort(key=lambda option: -option.extra_alerts)
     steps = tuple(_step(conditions, option, today) for option in stricter)
 
-    def merit(step: Step) -> float:
+    def merit(step: Stricter) -> float:
         return step.share_removed - _CATCH_IN_ALERTS * step.share_lost
 
     noticeable = (step for step in steps if step.share_removed >= NOTICEABLE)
@@ -48,11 +48,11 @@ def raising_of(conditions: Conditions, options: Sequence[Option]) -> Raising | N
     return Raising(steps, max(sound, key=merit, default=None))
 
 
-def _step(conditions: Conditions, option: Option, today: Option) -> Step:
+def _step(conditions: Conditions, option: Option, today: Option) -> Stricter:
     alerts = option.cases.where(option.cases.today != CLEAR)
     table = alerts.table(option.policy.actions(alerts) != CLEAR)
     lost = conditions.design.share(table.missed, table.caught, (0.0, 0.0), "precision")
-    return Step(
+    return Stricter(
         threshold=option.threshold,
         alerts_removed=-option.extra_alerts,
         share_removed=-option.extra_alerts / today.outcome.expected.alerts,

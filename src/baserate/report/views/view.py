@@ -8,7 +8,7 @@ from typing import Literal
 
 from baserate.core.attention import is_swamped
 from baserate.core.audit import Audit
-from baserate.core.decision.backtest import Tried, backtest_period, pooled
+from baserate.core.decision.backtest import PastPeriod, backtest_period, pooled
 from baserate.core.decision.options import Option
 from baserate.core.evidence.confusion import Rate
 from baserate.core.evidence.kinds import FullTable, UnknownCells
@@ -100,12 +100,12 @@ class View:
         return backtest_period(self.audit.scenario, data) if data else None
 
     @cached_property
-    def past_savings(self) -> tuple[tuple[Tried, ...], TrendPeriod]:
+    def past_savings(self) -> tuple[tuple[PastPeriod, ...], TrendPeriod]:
         """The backtest in the periods by which its savings are told, and which those are."""
         return pooled(self.audit.recommendation.backtest, self.backtest_unit or "month")
 
     @property
-    def backtest_drawn(self) -> tuple[Tried, ...]:
+    def backtest_drawn(self) -> tuple[PastPeriod, ...]:
         return self.past_savings[0][-_MOST_BARS:]
 
     def visibly(self, count: str) -> bool:
