@@ -205,3 +205,11 @@ def test_rows_that_count_for_nothing_do_not_date_the_entities():
     data = {"entity": "card", "unit": "entity", "time": "at", "count": "n"}
     with_them, without = (audit_of(each, data=data).to_dict() for each in (table, first))
     assert leaves(with_them) == close(leaves(without))
+
+
+def test_blocked_rows_that_no_list_names_give_no_figures_by_entity(tmp_path):
+    table = pl.DataFrame({"id": ["a", "b", "c"], "card": [1, 1, 2], "score": [0.95, 0.6, 0.1]})
+    (listed := tmp_path / "chargebacks.csv").write_text("id\nb\n")
+    data = {"id": "id", "entity": "card", "positives": str(listed)}
+    scenario = {"data": data, "detectors": [{**MODEL, "block_threshold": 0.9}]}
+    assert baserate.audit(scenario, data=table).entities.unknown == "blocked"

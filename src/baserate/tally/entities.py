@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baserate.core.calendar import DAYS_IN
-from baserate.core.evidence.batch import BLANK, NO_DAY, YES, Batch, Cases, concatenate, day_number
+from baserate.core.evidence.batch import NO_DAY, YES, Batch, Cases, concatenate, day_number
 from baserate.core.evidence.design import SamplingDesign
 from baserate.core.evidence.entities import EntityTally, Obstacle, Waits
 from baserate.core.evidence.kinds import FullTable
@@ -20,10 +20,10 @@ from baserate.core.stats.arrays import Floats
 from baserate.errors import refusal
 from baserate.tally.cells import CellCounter, Cells
 from baserate.tally.corrections import corrected
-from baserate.tally.decisions import decide, flags_of, scored
+from baserate.tally.decisions import decide, flags_of, is_unseen, scored
 from baserate.tally.folding import Order, one_row_each
 from baserate.tally.rules import united_by_entity
-from baserate.tally.sums import histogram
+from baserate.tally.sums import histogram, times
 from baserate.tally.timeline import Slots, timeline_of
 from baserate.values.spelling import quoted
 
@@ -66,7 +66,6 @@ def as_entities(
     return replace(
         cases,
         batches=entities.map(lambda b: replace(b, id=b.entity, entity=None, time_of_day=None)),
-        threshold_segment_names=(),
         firings=firings,
         checked=replace(cases.checked, long_lived_entities=long_lived),
     )
@@ -96,7 +95,7 @@ def tally_entities(
     """The audited cases both ways. `cases` are what `tally` counted: the `rows`, or entities."""
     by_entity = source.unit == "entity"
     audited_rows = _audited(rows, audited, tally)
-    of_rows, events, blocked_unseen = audited_rows.total(_count_rows)
+    of_rows, events, blocked_unseen = audited_rows.total(partial(_count_rows, source))
     if by_entity:
         entities = _audited(cases, audited, tally).map(lambda b: replace(b, entity=b.id))
     else:
@@ -104,9 +103,8 @@ def tally_entities(
         entities = one_row_each(slim, Order([False]))
     of_entities, with_events = entities.total(_count_entities)
     event_rows = concatenate(events)
-    event_rows = event_rows.where(
-        np.isin(np.asarray(event_rows.entity), np.concatenate(with_events))
-    )
+    is_scored = np.isin(np.asarray(event_rows.entity), np.concatenate(with_events))
+    event_rows = event_rows.where(is_scored)
     gap = None if by_entity else _gap(scenario, source, tally, of_rows.cells(0, 0))
     gap = "blocked" if blocked_unseen else gap
     evidence = tally.evidence if by_entity else _evidence(of_entities, source, tally)
@@ -122,16 +120,15 @@ def tally_entities(
     )
 
 
-def _count_rows(batch: Batch) -> tuple[CellCounter, list[Batch], bool]:
+def _count_rows(source: DataSource, batch: Batch) -> tuple[CellCounter, list[Batch], bool]:
     """With the events, and whether any blocked row lacks its outcome."""
-    counter = CellCounter.of(replace(scored(batch), amount=None))
-    unseen = batch.blocked is not None and BLANK in batch.label[batch.blocked]
-    return counter, [batch.where(batch.label == YES)], unseen
+    unseen = batch.blocked is not None and bool(is_unseen(source, batch).any())
+    return CellCounter.of(scored(batch)), [batch.where(batch.label == YES)], unseen
 
 
 def _count_entities(batch: Batch) -> tuple[CellCounter, list[NDArray[np.uint64]]]:
     """With the keys of those that have events."""
-    batch = scored(replace(batch, amount=None))
+    batch = scored(batch)
     return CellCounter.of(batch), [np.asarray(batch.entity)[batch.label == YES]]
 
 
@@ -196,7 +193,7 @@ def _waits(events: Batch) -> Waits:
     before = ~caught[entity] | (moment < first_alert[entity])
     amounts = None
     if events.amount is not None:
-        amount = events.amount if events.count is None else events.amount * events.count
+        amount = times(events.amount, events.count)
         parts = (~before, before & caught[entity], ~caught[entity])
         amounts = tuple(float(amount[part].sum()) for part in parts)
     dated = first_alert != _NEVER

@@ -24,6 +24,7 @@ from baserate.core.evidence.batch import (
 )
 from baserate.core.evidence.passes import Passes, split_by_key
 from baserate.core.stats.arrays import Indices, Mask
+from baserate.tally.sums import times
 
 Column = NDArray[Any]
 
@@ -72,8 +73,7 @@ class Fold:
         for (column, keep), top in zip(self._topped(batch), self._tops, strict=True):
             keep.at(top, slots, column)
         if batch.amount is not None:
-            amount = batch.amount if batch.count is None else batch.amount * batch.count
-            np.add.at(self._amount, slots, amount)
+            np.add.at(self._amount, slots, times(batch.amount, batch.count))
         self._keep_first(slots, self._ordered(batch))
 
     def rows(self) -> Batch:

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baserate.core.evidence.batch import Batch
+from baserate.core.evidence.batch import NO, YES, Batch
 from baserate.core.evidence.confusion import ConfusionTable
 from baserate.core.evidence.pair import Pair, RankGap
+from baserate.core.evidence.scores import ScoreTally
 from baserate.core.evidence.tally import DetectorTally
 from baserate.core.inputs import Columns
 from baserate.core.stats.arrays import Floats
-from baserate.tally.decisions import flags_of, scored
-from baserate.tally.scores import Negatives, Placed, ScoreCounter
+from baserate.tally.decisions import flags_of, scored, scores_of
+from baserate.tally.scores import Negatives, Placed, ScoreCounter, placements_of_events
 from baserate.tally.sums import Sums, sum_of_products, times, weights_of
 
 
@@ -71,32 +72,26 @@ class PairCounter:
             gaps -= self._audited.placements_of_negatives(audited_placed)
             sums.rank_gaps[:] += _gap_sums(gaps, batch)
 
-    def finish(self, sums: PairSums, audited: Negatives | None) -> DetectorTally:
-        events, non_events, audited = self._events.sums, sums.flags.sums, sums.audited or audited
+    def finish(self, sums: PairSums, audited: ScoreTally | None) -> DetectorTally:
+        events, non_events = sides = self._events.sums, sums.flags.sums
         among_cleared, among_alerts = (
-            ConfusionTable(
-                events.total(at + 1),
-                non_events.total(at + 1),
-                events.total(at),
-                non_events.total(at),
-            )
-            for at in (0, 2)
+            ConfusionTable(*(side.total(2 * today + own) for own in (YES, NO) for side in sides))
+            for today in (NO, YES)
         )
+        scores = self._own.finish(sums.own) if self._own and sums.own else None
+        if self._audited and sums.audited:
+            audited = self._audited.finish(sums.audited)
         rank_gaps = None
-        if self._own and sums.own and self._audited and audited and non_events.cases.any():
-            gaps = self._own.placements_of_positives(sums.own)
-            gaps -= self._audited.placements_of_positives(audited)
+        if scores and audited and scores.has_both_classes:
+            gaps = placements_of_events(scores, scores_of(self._positives, self._detector))
+            gaps -= placements_of_events(audited, scores_of(self._positives, 0))
             rank_gaps = (
                 RankGap(events.total(slice(None)), *_gap_sums(gaps, self._positives).tolist()),
                 RankGap(non_events.total(slice(None)), *sums.rank_gaps.tolist()),
             )
         pair = Pair(among_alerts, among_cleared, rank_gaps)
-        return DetectorTally(
-            observed=pair.observed,
-            threshold=None if self._columns.flag else self._columns.threshold,
-            scores=self._own.finish(sums.own) if self._own and sums.own else None,
-            pair=pair,
-        )
+        threshold = None if self._columns.flag else self._columns.threshold
+        return DetectorTally(pair.observed, threshold, scores, pair)
 
     def _add(self, sums: Sums, batch: Batch) -> None:
         sums.add(flags_of(batch, 0) * 2 + flags_of(batch, self._detector), batch)

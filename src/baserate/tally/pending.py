@@ -36,19 +36,13 @@ def pending_tally(
     cases: Cases, gathered: FirstPass, scope: Scope, design: SamplingDesign
 ) -> PendingTally | None:
     source, slots, dates = gathered.source, gathered.slots, scope.dates
-    filled = [slot for slot in gathered.daily.filled() if slot]
-    if not (scope.timeline and dates and filled and filled[-1] > scope.mature):
+    days, until = gathered.days, dates.mature_until if dates else None
+    if not (scope.timeline and dates and until and days[-1] > until):
         return None
-    delay, opens = scope.timeline.delay, slots.day(min(s for s in filled if s > scope.mature))
+    delay, opens = scope.timeline.delay, min(day for day in days if day > until)
     recent_since = max(opens, dates.newest - timedelta(_FOUR_WEEKS - 1))
-    scores = ShiftCounter(
-        gathered.decided,
-        slots,
-        scope.window,
-        slots.between(recent_since, dates.newest),
-        [len(names) for names in cases.segment_names],
-        weighted=source.weight is not None,
-    )
+    recent = slots.between(recent_since, dates.newest)
+    scores = ShiftCounter(gathered, scope.window, recent, list(map(len, cases.segment_names)))
     late = Late.among(gathered.positives, cases.checked.labels_until)
     completions = []
     if late and delay and delay.mature_after_days is not None:
@@ -64,9 +58,9 @@ def pending_tally(
         return tuple(each for each in map(intake, spans) if (each.alerts + each.cleared).cases)
 
     period = source.trend or "month"
-    start = max(calendar.period_around(opens, period)[0], slots.day(filled[0]))
+    start = max(calendar.period_around(opens, period)[0], days[0])
     periods = intakes(calendar.spans(start, dates.covered_until, period, dates.holes))
-    settled = list(calendar.spans(slots.day(filled[0]), start - timedelta(1), period, dates.holes))
+    settled = list(calendar.spans(days[0], start - timedelta(1), period, dates.holes))
     watched = periods
     if period != "month":
         watched = intakes(_four_week_runs(opens, dates.covered_until, dates.holes))

@@ -1,6 +1,6 @@
 """The pass that groups the cases finely enough to play out any policy on them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +10,11 @@ from baserate.core.evidence.groups import CaseGroups, Codes
 from baserate.core.evidence.scores import CutPoints, ScoreTally, cut_points, spread_over
 from baserate.core.evidence.tally import DetectorTally, Tally
 from baserate.core.inputs import Columns, DataSource, Scenario
+from baserate.core.stats.arrays import Mask
 from baserate.tally.clusters import folds_of
 from baserate.tally.decisions import flags_of, scores_of
 from baserate.tally.first_pass import FirstPass
-from baserate.tally.groups import GroupCounter
+from baserate.tally.groups import GroupSums, count_groups, groups_as_columns
 from baserate.tally.schedule import Schedule, schedule_of
 from baserate.tally.scope import Scope
 from baserate.tally.score_bins import ScoreBins, Scores
@@ -74,30 +75,27 @@ def with_groups(scenario: Scenario, tally: Tally, gathered: FirstPass, scope: Sc
     by_name = np.array([names.index(name) for name in tally.threshold_segments], np.intp)
     by_default, weighs_loss = source.unlabelled == "negative", len(views) > len(tallied)
 
-    def count(share: Iterator[Batch]) -> tuple[tuple[GroupCounter, ...], int, int]:
-        counters, rows, lacking = tuple(GroupCounter(view.sizes) for view in views), 0, 0
-        for batch, columns in _placed(share, scope, schedule):
-            known = np.ones(len(batch), bool) if by_default else batch.label != BLANK
-            if batch.threshold_segment is not None:
-                columns["segment"] = by_name.take(batch.threshold_segment)
-            if baseline and len(views) > 1:
-                columns["today_rank"] = baseline.ranks(batch)
-            if rules:
-                columns["rules"] = rules.index(np.asarray(batch.fired[0]))
-            for view, counter in zip(views, counters, strict=True):
-                view.add(counter, columns, batch, known)
-            if weighs_loss and batch.amount is not None:
-                rows += len(batch)
-                lacking += int(np.count_nonzero((batch.amount <= 0) & (batch.label != YES)))
-        return counters, rows, lacking
+    def count(every: Batch) -> tuple[tuple[tuple[GroupSums, GroupSums], ...], int, int]:
+        batch, columns = _placed(every, scope, schedule)
+        known = np.ones(len(batch), bool) if by_default else batch.label != BLANK
+        if batch.threshold_segment is not None:
+            columns["segment"] = by_name.take(batch.threshold_segment)
+        if baseline and len(views) > 1:
+            columns["today_rank"] = baseline.ranks(batch)
+        if rules:
+            columns["rules"] = rules.index(np.asarray(batch.fired[0]))
+        lacking = 0
+        if weighs_loss and batch.amount is not None:
+            lacking = int(np.count_nonzero((batch.amount <= 0) & (batch.label != YES)))
+        return tuple(view.count(columns, batch, known) for view in views), len(batch), lacking
 
-    counters, rows, lacking = gathered.seen.run(count)
-    groups = [view.finish(own, schedule) for view, own in zip(views, counters, strict=True)]
+    counted, rows, lacking = gathered.seen.total(count)
+    groups = [view.finish(own, schedule) for view, own in zip(views, counted, strict=True)]
     detectors = {
         position: replace(each, groups=_unless_gaps(found, each, tallied[0]))
         for (position, each), found in zip(tally.detectors.items(), groups, strict=False)
     }
-    by_loss = groups[-1] if rows and lacking <= _AMOUNTS_LACKING * rows else None
+    by_loss = groups[-1] if weighs_loss and lacking <= _AMOUNTS_LACKING * rows else None
     return replace(
         tally,
         detectors=detectors,
@@ -131,17 +129,17 @@ class _View:
     ) -> None:
         self._detector, self._own = detector, own
         ranks = (("rank", own), ("today_rank", baseline))
-        self.sizes = sizes | {name: each.size for name, each in ranks if each}
+        self._sizes = sizes | {name: each.size for name, each in ranks if each}
 
-    def add(
-        self, counter: GroupCounter, shared: dict[str, Bins], batch: Batch, known: np.ndarray
-    ) -> None:
+    def count(
+        self, shared: dict[str, Bins], batch: Batch, known: Mask
+    ) -> tuple[GroupSums, GroupSums]:
         flags = flags_of(batch, self._detector)
         columns = shared | {"flag": flags} | ({"rank": self._own.ranks(batch)} if self._own else {})
-        counter.add(columns, batch, known & (flags != BLANK))
+        return count_groups(self._sizes, columns, batch, known & (flags != BLANK))
 
-    def finish(self, counter: GroupCounter, schedule: Schedule) -> CaseGroups:
-        event, columns, sums = counter.finish()
+    def finish(self, counted: tuple[GroupSums, GroupSums], schedule: Schedule) -> CaseGroups:
+        event, columns, sums = groups_as_columns(self._sizes, counted)
         run, today, rank = columns["run"], columns["today"].astype(np.int8), columns.get("rank")
         flag = columns["flag"].astype(np.int8) if "flag" in columns else None
         unscored = columns.get("rules", columns.get("flag", 1 * (today > 0)))
@@ -164,23 +162,20 @@ class _View:
         return replace(every.where(schedule.audited[run]), span=None, history=history)
 
 
-def _placed(
-    batches: Iterable[Batch], scope: Scope, schedule: Schedule
-) -> Iterator[tuple[Batch, dict[str, Bins]]]:
+def _placed(every: Batch, scope: Scope, schedule: Schedule) -> tuple[Batch, dict[str, Bins]]:
     """The scored and mature cases, weighed, with the codes that every view shares."""
 
     def runs(batch: Batch) -> Codes:
         slots = scope.slots.of(batch)
         return np.zeros(len(batch), np.intp) if slots is None else schedule.run_of_slot.take(slots)
 
-    for scored in batches:
-        slim = replace(scored, segments=(), id=None, version=None)
-        batch = scope.weighed(slim.where((flags_of(slim, 0) != BLANK) & (runs(slim) >= 0)))
-        today = flags_of(batch, 0) if batch.blocked is None else flags_of(batch, 0) + batch.blocked
-        columns: dict[str, Bins] = {"run": runs(batch), "today": today}
-        if (folds := folds_of(batch, _FOLDS)) is not None:
-            columns["fold"] = folds
-        yield batch, columns
+    slim = replace(every, segments=(), id=None, version=None)
+    batch = scope.weighed(slim.where((flags_of(slim, 0) != BLANK) & (runs(slim) >= 0)))
+    today = flags_of(batch, 0) if batch.blocked is None else flags_of(batch, 0) + batch.blocked
+    columns: dict[str, Bins] = {"run": runs(batch), "today": today}
+    if (folds := folds_of(batch, _FOLDS)) is not None:
+        columns["fold"] = folds
+    return batch, columns
 
 
 def _unless_gaps(cases: CaseGroups, own: DetectorTally, audited: DetectorTally) -> CaseGroups:

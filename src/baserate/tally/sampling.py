@@ -15,7 +15,6 @@ from baserate.core.evidence.clusters import (
 )
 from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
 from baserate.core.evidence.design import SamplingDesign, Weighting
-from baserate.core.evidence.roc import placements_of_events
 from baserate.core.evidence.scores import ScoreTally
 from baserate.core.stats.clustering import WeightSums, dispersion_of_total
 from baserate.core.stats.proportion import Z95
@@ -23,6 +22,7 @@ from baserate.tally.cells import CellCounter
 from baserate.tally.clusters import GROUPS, cluster_keys, groups_of
 from baserate.tally.decisions import scores_of
 from baserate.tally.scope import Scope
+from baserate.tally.scores import placements_of_events
 from baserate.tally.sums import times, weights_of
 
 _TELLING = 5  # light misses where heavy ones were due; chance gives that less than 1% of the time

@@ -25,8 +25,8 @@ from baserate.tally.timeline import UNDATED, Run, Slots, Timeline
 
 
 @dataclass(frozen=True)
-class History:
-    """The mature days on which the evidence is whole, each with its table."""
+class MatureDays:
+    """Those on which the evidence is whole, each with its table."""
 
     days: Days
     tables: ClusterTables
@@ -47,7 +47,7 @@ class Scope:
     headline: Corrected
     timeline: Timeline | None
     dates: Dates | None  # the timeline's, or those since a change
-    history: History | None
+    history: MatureDays | None
     slots: Slots
     strata: Strata
     window: Run
@@ -136,7 +136,7 @@ def mature_periods(
     ]
 
 
-def _history(gathered: FirstPass, timeline: Timeline, factors: Floats) -> History:
+def _history(gathered: FirstPass, timeline: Timeline, factors: Floats) -> MatureDays:
     """Test the days for a change: those of a stated range, or else all. Fills in `factors`."""
     source, slots, daily, dates = gathered.source, gathered.slots, gathered.daily, timeline.dates
     ranged = isinstance(source.window, DateRange)
@@ -160,7 +160,9 @@ def _history(gathered: FirstPass, timeline: Timeline, factors: Floats) -> Histor
         entities = effects_of_entities(gathered.entities.tables(source.unlabelled))
     shift = latest_shift(tables, days, end, rates, entities)
     sides = [(shift.start, shift.until), (shift.since, end)] if shift else []
-    return History(days, tables, shift, tuple(mature_cases(gathered, timeline, *s) for s in sides))
+    return MatureDays(
+        days, tables, shift, tuple(mature_cases(gathered, timeline, *s) for s in sides)
+    )
 
 
 def _runs(source: DataSource, timeline: Timeline, within: Run) -> list[Run]:

@@ -8,11 +8,11 @@ import numpy as np
 
 from baserate.core.evidence.batch import BLANK, Batch
 from baserate.core.evidence.confusion import WeightedCount
-from baserate.core.evidence.passes import Passes
 from baserate.core.evidence.pending import ALERT_BINS, CLEARED_BINS
 from baserate.core.stats.arrays import Floats
 from baserate.core.stats.clustering import WeightSums
 from baserate.tally.decisions import flags_of
+from baserate.tally.first_pass import FirstPass
 from baserate.tally.quantiles import by_key, keys_of
 from baserate.tally.sums import Bins, Sums
 from baserate.tally.timeline import Run, Slots
@@ -26,14 +26,10 @@ class ShiftCounter:
     """Alerts are too few to show in tenths of all cases, so they have bins of their own."""
 
     def __init__(
-        self,
-        batches: Passes[Batch],
-        slots: Slots,
-        usual: Run,
-        recent: Run,
-        segment_sizes: Sequence[int],
-        weighted: bool,
+        self, gathered: FirstPass, usual: Run, recent: Run, segment_sizes: Sequence[int]
     ) -> None:
+        batches, slots = gathered.decided, gathered.slots
+        weighted = gathered.source.weight is not None
         lately = (max(usual[0], usual[1] - _DAYS_FOR_EDGES), usual[1])
         weight = by_key(batches.map(partial(_within, slots, lately)), _KEY_BITS, weighted=True)
         bin_of_key = _even_bins(weight)

@@ -88,10 +88,6 @@ class ScoreCounter:
         placements[tied] = on_cut[bins[tied]]
         return placements
 
-    def placements_of_positives(self, negatives: Negatives) -> Floats:
-        by_bin = positive_placements(negatives.all.sums.weight, negatives.tied.sums.weight)
-        return by_bin[self._bins.place(scores_of(self._events, self._detector))[0]]
-
     def finish(self, negatives: Negatives) -> ScoreTally:
         positives = self._positives()
         anything = positives.all.sums.cases.any() or negatives.all.sums.cases.any()
@@ -112,8 +108,8 @@ class ScoreCounter:
             alerted_positives=positives.alerted.sums,
             alerted_negatives=negatives.alerted.sums,
             highest=highest,
-            probabilities=sums if self._out_of == 1 else None,
-            percentages=sums if self._out_of == 100 else None,
+            probabilities=sums if out_of == 1 else None,
+            percentages=sums if out_of == 100 else None,
         )
 
     def _positives(self) -> _Binned:
@@ -129,3 +125,9 @@ class ScoreCounter:
 
     def _in_range(self, scores: Scores) -> bool:
         return not len(scores) or bool(scores.min() >= 0 and scores.max() <= self._out_of)
+
+
+def placements_of_events(scores: ScoreTally, own: Scores) -> Floats:
+    """For each of these scores of events: the share of negatives below it."""
+    by_bin = positive_placements(scores.negatives.weight, scores.tied_negatives.weight)
+    return by_bin[ScoreBins(scores.cuts).place(own)[0]]

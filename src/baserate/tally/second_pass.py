@@ -40,14 +40,12 @@ def second_pass(
         for at in range(1, len(columns))
     ]
     sums = gathered.scored.run(partial(_count, scope, scores, rivals, segments))
-    others = [each.finish(own, sums.scores) for each, own in zip(rivals, sums.rivals, strict=True)]
-    first = DetectorTally(
-        observed=scope.headline.table,
-        threshold=None if audited.flag else audited.threshold,
-        scores=scores.finish(sums.scores) if scores and sums.scores else None,
-    )
+    tallied = scores.finish(sums.scores) if scores and sums.scores else None
+    threshold = None if audited.flag else audited.threshold
+    first = DetectorTally(scope.headline.table, threshold, tallied)
+    others = [each.finish(own, tallied) for each, own in zip(rivals, sums.rivals, strict=True)]
     by_segment = [each.finish(own) for each, own in zip(segments, sums.segments, strict=True)]
-    return [first, *others], by_segment, design_of(scope, positives, first.scores, sums.entities)
+    return [first, *others], by_segment, design_of(scope, positives, tallied, sums.entities)
 
 
 def _count(

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Generic, Protocol, Self, TypeVar
+from functools import reduce
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +17,6 @@ T = TypeVar("T")
 U = TypeVar("U")
 Item = tuple[int, Any]  # a batch under the number of its first row, or a group under its own
 Step = Callable[[Any, int], Any]
-
-
-class Counter(Protocol):
-    def add(self, batch: Any, /) -> None: ...
-    def __iadd__(self, other: Self, /) -> Self: ...
-
-
-C = TypeVar("C", bound=Counter)
 
 
 def added(one: Any, other: Any) -> Any:
@@ -88,11 +80,7 @@ class Passes(Generic[T]):
 
     def total(self, of_batch: Callable[[T], U], merge: Callable[[U, U], U] = added) -> U:
         """The pass whose partial result is small enough to be made anew for each batch."""
-        return self.run(partial(_total, of_batch, merge), merge)
-
-    def count(self, empty: Callable[[], C]) -> C:
-        """The pass that adds each batch to a counter."""
-        return self.run(partial(_count, empty))
+        return self.run(lambda batches: reduce(merge, map(of_batch, batches)), merge)
 
     def regrouped(
         self, scatter: Callable[[Iterator[T]], Iterable[tuple[int, U]]]
@@ -136,17 +124,3 @@ def _changed(steps: tuple[Step, ...], items: Iterator[Item]) -> Iterator[Any]:
         for step in steps:
             value = step(value, key)
         yield value
-
-
-def _total(of_batch: Callable[[T], U], merge: Callable[[U, U], U], batches: Iterator[T]) -> U:
-    total = of_batch(next(batches))
-    for batch in batches:
-        total = merge(total, of_batch(batch))
-    return total
-
-
-def _count(empty: Callable[[], C], batches: Iterator[Any]) -> C:
-    counter = empty()
-    for batch in batches:
-        counter.add(batch)
-    return counter

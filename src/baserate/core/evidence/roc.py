@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
 from baserate.core.evidence.design import SamplingDesign
@@ -28,12 +27,6 @@ def positive_placements(negatives: Floats, tied: Floats) -> Floats:
     up_to = np.cumsum(negatives)
     placements: Floats = (up_to - negatives + tied / 2) / up_to[-1]
     return placements
-
-
-def placements_of_events(scores: ScoreTally, own: NDArray[np.floating]) -> Floats:
-    """For each of these scores of events: the share of negatives below it."""
-    by_bin = positive_placements(scores.negatives.weight, scores.tied_negatives.weight)
-    return by_bin[np.searchsorted(scores.cuts, own, side="right")]
 
 
 def roc_area(scores: ScoreTally, design: SamplingDesign) -> tuple[float, float]:

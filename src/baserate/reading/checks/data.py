@@ -52,6 +52,12 @@ class Summary:
     has_unscored: bool = False
     has_odd_amounts: bool = False
 
+    @classmethod
+    def of(cls, batch: Batch) -> Self:
+        summary = cls()
+        summary.add(batch)
+        return summary
+
     def add(self, batch: Batch) -> None:
         self.rows += len(batch)
         self.cases += len(batch) if batch.count is None else int(batch.count.sum())
@@ -112,7 +118,7 @@ class Data:
 
     def keep_only(self, batches: Passes[Batch]) -> None:
         """A mend that drops rows, which later checks must not count."""
-        self.batches, self.summary = batches, batches.count(Summary)
+        self.batches, self.summary = batches, batches.total(Summary.of)
 
     def first(self, sought: Callable[[Batch], Mask]) -> tuple[str, Batch] | None:
         """The place of the first such row, and the row."""
