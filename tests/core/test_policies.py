@@ -209,9 +209,10 @@ def test_reviewers_are_compared_with_the_alerts_that_reach_them(detector, keys, 
 
 
 def test_false_blocks_have_their_own_price_in_the_break_even_sensitivity():
-    fix = audit_grouped(GRADED, {**MODEL, "block_threshold": 0.9}, costs=BLOCKING).fix
+    audit = audit_grouped(GRADED, {**MODEL, "block_threshold": 0.9}, costs=BLOCKING)
     spared = 0.9 * (1500 * (3 + 2) + 100 * 12)
-    assert fix.break_even_sensitivity == approx((400 - spared / (40 - 2)) / 450)
+    assert audit.fix.break_even_sensitivity == approx((400 - spared / (40 - 2)) / 450)
+    assert "(3 + 2) + 100 × 12) ÷" in report_html(audit)
 
 
 DECLINES = grouped(
