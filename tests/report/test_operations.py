@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 import baserate
+from baserate.core.attention import concerns_of
 from baserate.report.views.view import View
 from tests.project import text_of
 from tests.tally.tables import audit_of
@@ -100,8 +101,7 @@ def test_many_days_of_savings_are_told_by_month_and_overflows_beside_todays(paym
     over = (alerts.group_by("day").len()["len"] > 20).sum()
     page = page_of(audit)
     assert "saved money in each of the last 4 months" in page
-    assert f"in {over} of the last 120 days it would have raised more" in page.lower()
-    assert "(today’s setting: 120)" in page
+    assert f"in {over} of the last 120 days; today’s setting did so in 120" in page
 
 
 @pytest.mark.parametrize("prices", [{}, {"costs": COSTS}], ids=["no costs", "costs"])
@@ -115,6 +115,15 @@ def test_a_score_that_only_orders_the_queue_is_not_called_useless(payments, thre
     assert "better than chance" not in page_of(audit)
     unsorted = daily(payments, 0, queue="arrival", **keys)
     assert unsorted.verdict.diagnosis == "no_better_than_chance"
+
+
+def test_a_proven_saving_from_the_order_of_work_leads_the_advice(payments):
+    audit = daily(payments, 0.09, capacity=20, queue="arrival", costs=COSTS)
+    assert audit.recommendation.kind == "keep"
+    assert "saving" in concerns_of(audit)
+    page = page_of(audit)
+    assert "Work the highest scores first, and keep today’s threshold" in page
+    assert "no saving is proven" not in page
 
 
 def test_more_capacity_is_not_added_to_advice_that_it_was_not_priced_under(payments):

@@ -22,7 +22,7 @@ def concerns_of(audit: Audit) -> tuple[Concern, ...]:
         or audit.version_is_worse
         or (audit.drift and audit.drift.worse),
         "swamped": is_swamped(audit),
-        "saving": _saves(audit),
+        "saving": _saves(audit) or saves_by_sorting(audit),
     }
     return tuple(concern for concern in get_args(Concern) if found[concern])
 
@@ -47,6 +47,12 @@ def has_fallen(audit: Audit) -> bool:
         for rate in moved
         if moved[rate]
     )
+
+
+def saves_by_sorting(audit: Audit) -> bool:
+    """Today's setting stays, but working its highest scores first is proven to cost less."""
+    saving = audit.queue and audit.queue.highest_first_saving
+    return bool(audit.prices and saving and saving.proven) and audit.recommendation.kind == "keep"
 
 
 def _saves(audit: Audit) -> bool:

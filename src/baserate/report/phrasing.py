@@ -76,6 +76,11 @@ class Phrasing:
         gap = one.whole - other.whole or round(one.exact - other.exact, 9)
         return gap / self.conditions.reference_class.multiple
 
+    def unworked(self, option: Option) -> Frequency:
+        return self.volume(
+            self.gap(*(o.frequencies.alerts for o in (option.outcome, option.worked)))
+        )
+
     @staticmethod
     def bears_out(part: Frequency, total: Frequency, share: float) -> bool:
         """Whether a reader who divides the two printed counts gets about this share."""

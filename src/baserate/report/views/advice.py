@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from baserate.core.attention import saves_by_sorting
 from baserate.core.audit import Audit
 from baserate.core.decision.options import Option
 
@@ -29,6 +30,10 @@ class AdviceView:
     def ask_what_changed(self) -> bool:
         drift = self.audit.drift
         return bool(drift and drift.leads and not drift.mix)
+
+    @property
+    def sort_the_queue(self) -> bool:
+        return saves_by_sorting(self.audit)
 
     @property
     def ruled_out(self) -> list[tuple[Option, str | None]]:
