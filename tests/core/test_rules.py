@@ -87,7 +87,8 @@ def test_page_one_gives_the_joint_effect(costs, only_alerts):
     result = audit(streams, **costs)
     assert result.recommendation.kind == "retire_rules"
     assert result.retire.catches_lost_interval[0] == 0 < result.retire.catches_lost_interval[1]
-    assert "Retire 2 rules: 50% fewer alerts, and none of the 205 catches lost" in text_of(result)
+    assert "Retire 2 rules: 50% fewer alerts, and no catch lost so far" in text_of(result)
+    assert "none of the 205 catches would have been lost" in text_of(result)
 
 
 def test_without_costs_no_catch_is_given_up():

@@ -125,7 +125,8 @@ def test_contradicted_figures_meet_no_limit():
 def test_a_study_panel_is_not_read_as_the_clinic():
     text = text_of(counts(900, 200, 100, 1800, domain="medical"))
     assert "hold for the people studied, of whom 33% have the condition" in text
-    assert "only 1 in 100 has the condition, 8.3% of positive results would be real" in text
+    assert "Where only 1 in 100 has the condition, the share of positive results" in text
+    assert "that are real would be 8.3%, not 82%" in text
     assert "studied" not in text_of(counts(900, 200, 100, 1800, domain="medical", base_rate="2%"))
 
 
@@ -148,7 +149,7 @@ def test_reported_misses_are_never_good_news():
     blocks = blocks_of(baserate.to_html(audit))
     assert audit.verdict.diagnosis == "misses_unproven"
     assert "but only reported misses are known" in blocks[1]
-    assert "catches at most the share that the known real events show" in " ".join(blocks)
+    assert "catches at most 95% of all real events" in " ".join(blocks)
 
 
 def test_a_share_after_the_queue_keeps_the_number_of_cases():
