@@ -124,6 +124,9 @@ def test_a_proven_saving_from_the_order_of_work_leads_the_advice(payments):
     page = page_of(audit)
     assert "Work the highest scores first, and keep today’s threshold" in page
     assert "no saving is proven" not in page
+    today, pick = View(audit).choices[-2:]
+    assert today.worked.cost - pick.worked.cost == approx(audit.queue.highest_first_saving.estimate)
+    assert "Our pick Highest scores first" in page
 
 
 def test_more_capacity_is_not_added_to_advice_that_it_was_not_priced_under(payments):

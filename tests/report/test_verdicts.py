@@ -155,3 +155,18 @@ def test_reported_misses_are_never_good_news():
 def test_a_share_after_the_queue_keeps_the_number_of_cases():
     flagged = Share(0.8, Proportion(80, 20).interval())
     assert flagged.moved_to(0.4).interval == pytest.approx(Proportion(40, 60).interval())
+
+
+def test_a_limit_met_on_reported_misses_says_what_would_break_it():
+    rows = {
+        "score": [0.9] * 100 + [0.1] * 900,
+        "label": [1] * 90 + [0] * 10 + [1] * 10 + [None] * 890,
+    }
+    scenario = {
+        "data": {"label": "label", "unlabelled": "negative"},
+        "detectors": [{"score": "score", "threshold": 0.5}],
+        "limits": {"min_sensitivity": "60%"},
+    }
+    page = " ".join(blocks_of(baserate.to_html(baserate.audit(scenario, pl.DataFrame(rows)))))
+    # 90 catches are 60% once there are 60 misses, of which 10 were reported.
+    assert "would fail if more than 83% of misses went unreported" in page

@@ -92,7 +92,7 @@ def test_northpay_reads_as_worked_by_hand():
         "Of the 1,949 transactions flagged each day, 950 are fraud (49%) and 999 are legitimate.",
         "Of the 1,000 frauds, 50 are missed (5%).",
         "Keep today’s setting: “Stricter” would cost $5,505 more a day",
-        "the frauds caught fall from 950 to 928",
+        "at least 928 of the 1,000 frauds",
         "90% needs 105 false alarms or fewer",
         "The detector is not broken; fraud is rare.",
     ]:

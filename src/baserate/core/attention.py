@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 from baserate.core.audit import Audit
+from baserate.core.decision.options import Option
 
 # The most pressing first.
 Concern = Literal["breached", "contradicted", "broken", "worsening", "swamped", "saving"]
@@ -22,7 +23,7 @@ def concerns_of(audit: Audit) -> tuple[Concern, ...]:
         or audit.version_is_worse
         or (audit.drift and audit.drift.worse),
         "swamped": is_swamped(audit),
-        "saving": _saves(audit) or saves_by_sorting(audit),
+        "saving": _saves(audit),
     }
     return tuple(concern for concern in get_args(Concern) if found[concern])
 
@@ -49,13 +50,16 @@ def has_fallen(audit: Audit) -> bool:
     )
 
 
-def saves_by_sorting(audit: Audit) -> bool:
-    """Today's setting stays, but working its highest scores first is proven to cost less."""
-    saving = audit.queue and audit.queue.highest_first_saving
-    return bool(audit.prices and saving and saving.proven) and audit.recommendation.kind == "keep"
+def advised(audit: Audit) -> Option | None:
+    """The recommended option or, if today's setting stays, a cheaper order of working it."""
+    reordered = audit.queue.highest_first if audit.queue and audit.prices else None
+    if reordered and reordered.beats_luck and audit.recommendation.kind == "keep":
+        return reordered
+    return audit.recommendation.option
 
 
 def _saves(audit: Audit) -> bool:
     """A change is advised for its price only when the saving is proven."""
     advice = audit.recommendation
-    return advice.reason == "cheapest" and advice.kind != "keep"
+    reordered = advised(audit) is not advice.option
+    return reordered or (advice.reason == "cheapest" and advice.kind != "keep")

@@ -38,7 +38,7 @@ from baserate.core.stats.bayes import expected_counts
 
 Kind = Literal[
     "keep", "no_detector", "flag_everything", "operating_point", "threshold", "segment_thresholds",
-    "expected_loss", "detector", "second_opinion", "retire_rules",
+    "expected_loss", "detector", "second_opinion", "retire_rules", "highest_first",
 ]  # fmt: skip
 
 EVENTS_FOR_OWN_THRESHOLD = 30

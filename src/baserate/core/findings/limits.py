@@ -38,6 +38,12 @@ class LimitCheck:
     at_most: bool = False  # the value is an upper bound
     until: date | None = None  # the last of those recent days, if they are pending
 
+    @property
+    def unreported_allowed(self) -> float:
+        """The share of misses that may go unreported before the share caught is at its limit."""
+        assert isinstance(self.value, float)
+        return 1 - (1 / self.value - 1) / (1 / self.limit - 1)
+
 
 def check_limits(
     conditions: Conditions, detector: DetectorAudit, drift: Drift | None, review: Review | None

@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from baserate.core.decision import pricing
+from baserate.core.decision.candidates import Candidate
 from baserate.core.decision.conditions import Conditions
-from baserate.core.decision.options import Option
+from baserate.core.decision.options import Option, option_of
 from baserate.core.decision.policy import Today
 from baserate.core.decision.queue import price
 from baserate.core.decision.recommendation import is_sorted
@@ -21,7 +22,12 @@ from baserate.core.findings.trend import restated_periods
 class Queue:
     order: Literal["highest_first", "arrival"]
     by_period: bool  # it was played out in each period of the data, and not in an average one
-    highest_first_saving: Saving | None  # under `arrival`; in catches if there are no prices
+    highest_first: Option | None  # today's setting in that order, if it is worked in another
+
+    @property
+    def highest_first_saving(self) -> Saving | None:
+        """In catches if there are no prices."""
+        return self.highest_first.saving if self.highest_first else None
 
 
 @dataclass(frozen=True)
@@ -36,12 +42,14 @@ class Workload:
 def queue_of(conditions: Conditions, today: Option) -> Queue | None:
     if conditions.capacity is None:
         return None
-    cases, saving = today.cases, None
+    cases, reordered = today.cases, None
     if cases.today_rank is not None and not conditions.highest_first and today.unworked_alerts:
-        ordered = price(replace(conditions, highest_first=True), cases, Today())
-        saving = saving_between(price(conditions, cases, Today()), ordered)
+        ordered = replace(conditions, highest_first=True)
+        saving = saving_between(price(conditions, cases, Today()), price(ordered, cases, Today()))
+        candidate = Candidate(kind="highest_first", name=None, cases=cases, policy=Today())
+        reordered = replace(option_of(ordered, candidate, today), saving=saving)
     in_order = is_sorted(conditions, today)
-    return Queue("highest_first" if in_order else "arrival", today.by_period, saving)
+    return Queue("highest_first" if in_order else "arrival", today.by_period, reordered)
 
 
 def workload_of(tally: Tally, conditions: Conditions) -> Workload | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from baserate.core.attention import saves_by_sorting
+from baserate.core.attention import advised
 from baserate.core.audit import Audit
 from baserate.core.decision.options import Option
 
@@ -32,8 +32,8 @@ class AdviceView:
         return bool(drift and drift.leads and not drift.mix)
 
     @property
-    def sort_the_queue(self) -> bool:
-        return saves_by_sorting(self.audit)
+    def pick(self) -> Option | None:
+        return advised(self.audit)
 
     @property
     def ruled_out(self) -> list[tuple[Option, str | None]]:

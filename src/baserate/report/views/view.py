@@ -6,7 +6,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal
 
-from baserate.core.attention import is_swamped
+from baserate.core.attention import advised, is_swamped
 from baserate.core.audit import Audit
 from baserate.core.decision.backtest import PastPeriod, backtest_period, pooled
 from baserate.core.decision.options import Option
@@ -56,9 +56,11 @@ class View:
         audit = self.audit
         if audit.verdict.diagnosis == "contradicted" or audit.corrections.unchecked_alerts:
             return audit.options[:1]
+        if (pick := advised(audit)) and pick.kind == "highest_first":
+            return (*(o for o in audit.options if o.kind == "no_detector"), audit.options[0], pick)
         if audit.base_rate is None:
-            advised = audit.recommendation.option or audit.recommendation.runner_up
-            return audit.options[:1] + tuple(o for o in audit.options[1:] if o is advised)
+            shown = pick or audit.recommendation.runner_up
+            return audit.options[:1] + tuple(o for o in audit.options[1:] if o is shown)
         asked = audit.scenario.second_opinion != SecondOpinion()
         return page_one_choices(audit.options, audit.recommendation, audit.verdict, asked)
 
