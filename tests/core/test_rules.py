@@ -110,7 +110,9 @@ def test_a_swamped_team_drops_a_rule_that_would_pay_if_it_had_room(costs):
     swamped = audit(streams, **volume, **costs, capacity=1000)
     assert swamped.retire.rules == ("W",) and swamped.recommendation.kind == "retire_rules"
     assert swamped.recommendation.reason != "loses_nothing"
-    assert "would in fact catch" in text_of(swamped)
+    box = text_of(swamped).split("The choices")[0]
+    assert re.search(r"It catches \d+ more real events", box)
+    assert "lost" not in box and "of the catches" not in box
 
 
 def test_the_section_does_not_grow_with_the_rules():

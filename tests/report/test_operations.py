@@ -78,6 +78,29 @@ def test_a_full_sorted_queue_is_not_cut_to_lose_catches(payments, only_alerts):
     assert daily(table, 0.03, capacity=30, queue="arrival").recommendation.kind == "threshold"
 
 
+@pytest.mark.parametrize(("sign", "end"), [(1, "lowest"), (-1, "highest")])
+def test_the_loosest_score_among_alerts_is_todays_threshold_and_no_pick(payments, sign, end):
+    alerts = payments.filter(pl.col("score") >= 0.03).with_columns(pl.col("score") * sign)
+    model = {"score": "score", "lower_is_riskier": sign < 0}
+    audit = audit_of(alerts, model, data={"only_alerts": True}, costs=COSTS)
+    assert (audit.detectors[0].threshold, audit.detectors[0].threshold_picked) == (
+        sign * 0.03,
+        False,
+    )
+    page = page_of(audit)
+    assert f"0.03, the {end} score among the alerts" in page
+    assert "flatters" not in page and "As audited" not in page
+
+
+def test_figures_that_count_unworked_alerts_stay_apart_from_the_real_ones(payments):
+    alerts = payments.filter(pl.col("score") >= 0.01)
+    page = page_of(daily(alerts, 0.01, capacity=30, queue="arrival", costs=COSTS))
+    box = page.split("The choices")[0]
+    assert "more frauds and gives" in box and "you would lose" not in page
+    assert "Real ones lost Today" in page
+    assert "Real ones lost Saving" in page_of(daily(alerts, 0.01, costs=COSTS))
+
+
 def test_a_queue_does_not_turn_unseen_blocks_into_misses(payments):
     table = payments.with_columns(label=pl.when(pl.col("score") < 0.4).then("label"))
     audit = daily(table, 0.1, {"block_threshold": 0.4}, capacity=15)

@@ -113,11 +113,13 @@ def audit_detector(
     columns = detector.evidence if isinstance(detector.evidence, Columns) else None
     tallied = tally.detectors.get(position) if tally else None
     threshold = tallied.threshold if tallied else None
+    # In a list of alerts, the loosest score is today's threshold, and nobody's pick.
+    left_open = bool(columns and columns.threshold is None and not conditions.only_alerts)
     named = DetectorAudit(
         name=detector.name,
         evidence="data" if columns else "counts" if observed else "stated",
         threshold=threshold,
-        threshold_picked=bool(columns and columns.threshold is None and threshold is not None),
+        threshold_picked=left_open and threshold is not None,
         counts=basis.counts if isinstance(basis, FullTable) else None,
         basis=basis,
         rule_set=audit_rules(scenario, tally, conditions, position) if tally and columns else None,
