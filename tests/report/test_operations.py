@@ -127,6 +127,23 @@ def test_many_days_of_savings_are_told_by_month_and_overflows_beside_todays(paym
     assert f"in {over} of the last 120 days; today’s setting did so in 120" in page
 
 
+@pytest.mark.parametrize(
+    ("lowest", "trend", "keys"),
+    [(0.01, "month", {}), (0, "month", {}), (0, "day", {}), (0, "month", {"population": 10**6})],
+    ids=["only alerts", "all cases", "days pooled", "stated population"],
+)
+def test_with_no_period_each_month_shows_its_own_saving(payments, lowest, trend, keys):
+    table, model = payments.filter(pl.col("score") >= lowest), {"score": "score", "threshold": 0.01}
+    audit = audit_of(table, model, data={"time": "day", "trend": trend}, costs=COSTS, **keys)
+    kept = pl.col("score") >= audit.recommendation.threshold
+    spared = ((pl.col("score") >= 0.01) & ~kept) * (8 - 205 * pl.col("label"))
+    own = table.group_by(month=pl.col("day").dt.month()).agg(saving=spared.sum(), alerts=kept.sum())
+    own, (months, _) = own.sort("month"), View(audit).past_savings
+    assert [month.saving for month in months] == approx(list(own["saving"]))
+    assert [month.alerts for month in months] == approx(list(own["alerts"]))
+    assert f"{own['saving'][0]:,}<" in baserate.to_html(audit)
+
+
 @pytest.mark.parametrize("prices", [{}, {"costs": COSTS}], ids=["no costs", "costs"])
 @pytest.mark.parametrize("threshold", [0, 0.0002])
 def test_a_score_that_only_orders_the_queue_is_not_called_useless(payments, threshold, prices):

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby
+from math import fsum
 from statistics import fmean
+
+import numpy as np
 
 from baserate.core.calendar import Span, period_around
 from baserate.core.decision import pricing
@@ -21,7 +24,7 @@ _DAYS_FOR: dict[TrendPeriod, int] = {"month": 89, "week": 28}  # to make a few o
 
 @dataclass(frozen=True)
 class PastPeriod:
-    """Figures are for the audit's population, so that long, short and part periods compare."""
+    """Figures are per period of the audit, or this one's own totals if the audit has no period."""
 
     start: date
     complete: bool
@@ -67,12 +70,13 @@ def backtest(
         add_by(cases.span, cases.sums.weight * (played.actions == REVIEW), len(spans))
         for played in (before, after)
     )
+    per = size if conditions.period else np.ones_like(size)
     tried = tuple(
         PastPeriod(
             start=spans[at].start,
             complete=spans[at].complete,
-            saving=float(saving[at] / size[at]),
-            alerts=float(alerts[at] / size[at]),
+            saving=float(saving[at] / per[at]),
+            alerts=float(alerts[at] / per[at]),
             over_capacity=not pricing.fits(conditions, alerts[at] / size[at]),
             over_capacity_today=not pricing.fits(conditions, today[at] / size[at]),
         )
@@ -82,21 +86,21 @@ def backtest(
 
 
 def pooled(
-    tried: tuple[PastPeriod, ...], unit: TrendPeriod
+    tried: tuple[PastPeriod, ...], unit: TrendPeriod, per_period: bool
 ) -> tuple[tuple[PastPeriod, ...], TrendPeriod]:
     """Many days as weeks or months. Sound advice loses on each day that lacks its rare catch."""
     longer = next((each for each, days in _DAYS_FOR.items() if len(tried) >= days), None)
     if unit != "day" or longer is None:
         return tried, unit
-    periods = []
+    periods, pool = [], fmean if per_period else fsum
     for (start, end), within in groupby(tried, lambda day: period_around(day.start, longer)):
         days = list(within)
         periods.append(
             PastPeriod(
                 start=start,
                 complete=sum(day.complete for day in days) > (end - start).days,
-                saving=fmean(day.saving for day in days),
-                alerts=fmean(day.alerts for day in days),
+                saving=pool(day.saving for day in days),
+                alerts=pool(day.alerts for day in days),
                 over_capacity=any(day.over_capacity for day in days),
                 over_capacity_today=any(day.over_capacity_today for day in days),
             )

@@ -104,7 +104,8 @@ class View:
     @cached_property
     def past_savings(self) -> tuple[tuple[PastPeriod, ...], TrendPeriod]:
         """The backtest in the periods by which its savings are told, and which those are."""
-        return pooled(self.audit.recommendation.backtest, self.backtest_unit or "month")
+        tried, period = self.audit.recommendation.backtest, self.audit.conditions.period
+        return pooled(tried, self.backtest_unit or "month", per_period=bool(period))
 
     @property
     def backtest_drawn(self) -> tuple[PastPeriod, ...]:
