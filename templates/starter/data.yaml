@@ -79,6 +79,9 @@ detectors:
     flag: {{ typed(proposal.flag) }}   # what the detector actually did
 % if proposal.flag_values
     # flagged: ...   # needed: which of {{ names(proposal.flag_values) }} are alerts
+% if proposal.flag_values|length > 2
+    # indeterminate: ...   # any of them that are no clear result
+% endif
 % endif
 % elif not proposal.only_alerts
     # threshold: ...   # needed: the score at which a case is flagged, unless costs are to pick it

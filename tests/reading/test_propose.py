@@ -142,3 +142,12 @@ def test_numbered_and_compound_names_are_recognised(tmp_path):
     pl.DataFrame({**columns, "Kartennummer": [*range(20)] * 2}).write_csv(tmp_path / "d.csv")
     found = propose(tmp_path / "d.csv")
     assert (found.label, found.flag, found.entity) == ("sepsis3", "bpa_fired", "Kartennummer")
+
+
+@pytest.mark.parametrize("truth", [["Dx"], ["Culture"], ["Admission Dx", "Final Dx"]])
+def test_a_result_beside_a_diagnosis_is_the_detectors(tmp_path, truth):
+    table = {"Result": ["Positive", "Negative", "Equivocal", "Negative"] * 2}
+    table |= dict.fromkeys(truth, ("TB", "No TB") * 4)
+    pl.DataFrame(table).write_csv(tmp_path / "d.csv")
+    found = propose(tmp_path / "d.csv")
+    assert (found.label, found.flag) == (truth[-1], "Result")

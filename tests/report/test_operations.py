@@ -178,12 +178,12 @@ def test_more_capacity_is_not_added_to_advice_that_it_was_not_priced_under(payme
 
 
 def test_thresholds_for_values_that_the_column_lacks_are_refused(payments):
-    with pytest.raises(baserate.BaserateError, match='holds "app", "web", and not "online"'):
+    with pytest.raises(baserate.BaserateError, match=r'not hold "online".*named: "app", "web"'):
         daily(payments, {"online": 0.2, "other": 0.1}, {"threshold_by": "channel"})
 
 
 def test_a_mistyped_value_does_not_fall_to_the_threshold_for_others(payments):
-    with pytest.raises(baserate.BaserateError, match='holds "web", and not "wbe"'):
+    with pytest.raises(baserate.BaserateError, match=r'not hold "wbe".*named: "web"'):
         daily(payments, {"app": 0.3, "wbe": 0.2, "other": 0.1}, {"threshold_by": "channel"})
 
 

@@ -19,7 +19,7 @@ def words_with_entities(
     """`case` is what the audit counts, and `row` and `entity` are the two things that it could."""
     words = words_for(look, table)
     if entities is None or column is None:
-        return words
+        return words | _as_rows(words)
     own = dict(look.words)
     if not {"entity", "entities"} & own.keys():
         own["entity"] = _owner(column, words, "case" in own)
@@ -31,8 +31,6 @@ def words_with_entities(
         rows = words_for(replace(look, words=unsaid | {"case": words["observation"]}), table)
     else:
         rows = owner
-    named = {"row": rows["case"], "rows": rows["cases"]}
-    named |= {"row_event": rows["event"], "row_events": rows["events"]}
     own |= {"case": owner["entity"], "cases": owner["entities"]}
     whole = words_for(replace(look, words=own), table)
     stated = entities.unit == "entity" and {"event", "events"} & own.keys()
@@ -40,12 +38,17 @@ def words_with_entities(
         whole = words_for(replace(look, words=own | _having(whole)), table) | {
             key: whole[key] for key in ("condition", "condition_is", "condition_was", "alert_kind")
         }
-    named |= {
+    named = _as_rows(rows) | {
         "entity_its": whole["its"],
         "entity_events": whole["events"],
         "entity_non_events": whole["non_events"],
     }
     return (whole if entities.unit == "entity" else rows) | named
+
+
+def _as_rows(words: dict[str, str]) -> dict[str, str]:
+    same = {"row": "case", "rows": "cases", "row_event": "event", "row_events": "events"}
+    return {key: words[word] for key, word in same.items()}
 
 
 def _owner(column: str, words: dict[str, str], case_is_stated: bool) -> str:

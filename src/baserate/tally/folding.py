@@ -32,7 +32,7 @@ ROWS_PER_GROUP = 1 << 22  # whose entities are held in memory at once
 _BATCHES_PER_FOLD = 24
 _EMPTY = 0  # no entity has this key
 _SMALLEST, _FULLEST = 16, 0.65
-_FLAG_ORDER = np.array([BLANK, NO, INDETERMINATE, YES], np.int8)
+_FLAG_ORDER = np.array([BLANK, INDETERMINATE, NO, YES], np.int8)  # any clear result prevails
 _FLAG_RANK = np.empty(4, np.int8)
 _FLAG_RANK[_FLAG_ORDER] = range(4)
 

@@ -31,8 +31,8 @@ def by_code(columns: Columns, values: Sequence[str]) -> Columns:
     mistyped = _OTHER in typed and any(closest(value, lacking, _ALIKE) for value in absent)
     if mistyped or (absent and values and len(lacking) == len(values)):
         raise refusal(
-            f"threshold: column {quoted(columns.threshold_by)} holds {listing(lacking)}, and not "
-            f"{listing(absent)}. Write the values as the data has them.",
+            f"threshold: column {quoted(columns.threshold_by)} does not hold {listing(absent)}. "
+            f"Write the values as the data has them. Not yet named: {listing(lacking)}.",
             "detectors",
             0,
             "threshold",

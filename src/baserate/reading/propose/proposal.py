@@ -21,7 +21,7 @@ _TRUTH = (
 )
 _LABEL = (
     "label|class|target|y|fraud(ulent)?|chargeback|sar|laundering|spam|phishing|disease[d]?|cancer"
-    "|malignant|diagnosis|sepsis|infected|died|event|churn(ed)?|defect(ive)?|default(ed)?|anomaly"
+    "|malignant|diagnosis|dx|culture|sepsis|infected|died|event|churn(ed)?|defect(ive)?|default(ed)?|anomaly"
     "|attack|malicious|malware|toxic|violation"
     "|betrug|.*ergebnis|fraude|frode|résultat|resultado|esito|uitkomst"
 )
@@ -107,6 +107,12 @@ def propose(path: Path) -> Proposal:
     binary = [c for c in free if c.is_binary and c.distinct > 1 and not c.is_named(_FLAG)]
     label = take(
         lambda c: c.is_named(_TRUTH) and c.is_classes and not c.is_named(_PREDICTED),
+        lambda c: (
+            c.is_named(_LABEL)
+            and c.is_named("final|discharge")
+            and c.is_classes
+            and not c.is_named(_FLAG)
+        ),
         lambda c: c.is_named(_LABEL) and c.is_binary and not c.is_named(_FLAG),
         lambda c: c.is_named(_LABEL) and c.is_classes and not c.is_named(_FLAG),
         lambda c: c.is_named(_LABEL) and c.is_binary and not c.is_named(_PREDICTED),
