@@ -189,5 +189,5 @@ def reading_of(audit: Audit) -> Reading:
     if observed and audit.corrections.restated:
         cases = observed.weighted.cases
         observed = observed.reweighted(*observed.class_factors(cases, audit.base_rate))
-    rates = (audited.precision, audit.base_rate, audited.sensitivity, audited.false_positive_rate)
-    return Reading(audit.as_of, *rates, observed, audit.design)
+    rates = (audited.precision, audited.sensitivity, audited.false_positive_rate, audit.base_rate)
+    return Reading(audit.as_of, observed, audit.design, *rates)

@@ -105,8 +105,8 @@ def _reading(stored: Figures, day: date | None) -> Reading:
         misses_reported=stored.get("misses_reported"),
         effects=DesignEffects(**stored.get("design_effects", {})),
     )
-    rates = {rate: stored[rate] for rate in RATES}
-    return Reading(day, observed=ConfusionTable(*cells) if cells else None, design=design, **rates)
+    observed = ConfusionTable(*cells) if cells else None
+    return Reading(day, observed, design, **{rate: stored[rate] for rate in RATES})
 
 
 def same_edition(before: Figures, now: Figures) -> bool:

@@ -72,7 +72,9 @@ def _unequal_shares(everyone: Floats, labelled: Floats, design: SamplingDesign) 
     variance = (share * (1 - share) * below * (total - below) / np.maximum(total - 1, 1)).sum(0)
     due = np.minimum((share * below).sum(axis=0), (share * (total - below)).sum(axis=0))
     # Less a few labels, as a count that should be near zero has a long tail.
-    z = (np.abs(gap) - _FEWEST_LABELS / 2) / np.sqrt(np.maximum(variance * design.effects.cases, 1))
+    z = (np.abs(gap) - _FEWEST_LABELS / 2) / np.sqrt(
+        np.maximum(design.variance(variance, "cases"), 1)
+    )
     z[np.abs(gap) < (1 - 1 / _MATERIAL) * due] = 0
     if not len(z) or z.max() < _SURE:
         return ()
@@ -97,7 +99,7 @@ def _check_rules(tallied: RuleTally, design: SamplingDesign) -> None:
         for sums in (labelled.cases, labelled.weight, labelled.squares)
     )
     gap, unit = np.abs(weight - raised), squares.sum() / (weight.sum() or 1.0)
-    noise = _BEYOND_CHANCE * np.sqrt(raised * unit * design.effects.cases)
+    noise = _BEYOND_CHANCE * np.sqrt(design.variance(raised * unit, "cases"))
     odd = gap > np.maximum(noise, np.maximum(_GAP * raised, _SHARE_OF_ALL * raised.sum()))
     if odd.any():
         at = int((odd * gap / np.maximum(np.minimum(weight, raised), 1)).argmax())

@@ -116,12 +116,7 @@ class Conditions:
     @property
     def restrains_alerts(self) -> bool:
         """Without this, the most sensitive option would be to flag everything."""
-        limits = (
-            self.limits.min_precision,
-            self.limits.max_false_positive_rate,
-            self.limits.min_specificity,
-        )
-        return self.has_goal or any(limit is not None for limit in limits)
+        return self.has_goal or any(rate != "sensitivity" for rate, _ in self.aims.values())
 
     @property
     def miss_price(self) -> float | None:
@@ -149,10 +144,8 @@ def point_of(evidence: Evidence) -> OperatingPoint:
 
 def conditions_of(scenario: Scenario, tally: Tally | None) -> Conditions:
     evidence = evidence_of(scenario, tally, 0)
-    observed, point = (
-        evidence.table if isinstance(evidence, FullTable) else None,
-        point_of(evidence),
-    )
+    observed = evidence.table if isinstance(evidence, FullTable) else None
+    point = point_of(evidence)
     stated = scenario.detectors[0].evidence
     partial = stated if isinstance(stated, PartialCounts) else None
     only_alerts = tally.only_alerts if tally else bool(partial)

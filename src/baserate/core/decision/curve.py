@@ -9,7 +9,6 @@ from baserate.core.decision import pricing
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.margins import (
     Margins,
-    Side,
     assured,
     kept_today,
     margins_of,
@@ -20,6 +19,7 @@ from baserate.core.decision.policy import Blocks, Threshold, Today
 from baserate.core.decision.queue import periods_of, play_out, restated, share_within, worked_shares
 from baserate.core.evidence.groups import CaseGroups, Codes, add_by
 from baserate.core.stats.arrays import Floats, Mask
+from baserate.core.stats.clustering import WeightSums
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ class Curve:
         if not self.conditions.aims:
             return {}
         squares, event = self.cases.sums.squares, self.cases.event
-        caught = Side(self.worked.caught, self._worked(squares * event))
-        false_alarms = Side(self.worked.false_alarms, self._worked(squares * ~event))
+        caught = WeightSums(self.worked.caught, self._worked(squares * event))
+        false_alarms = WeightSums(self.worked.false_alarms, self._worked(squares * ~event))
         return margins_of(self.conditions, self.cases, caught, false_alarms)
 
     @cached_property

@@ -1,7 +1,6 @@
 """How surely a policy keeps to each limit, for one policy and for an array of thresholds alike."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from baserate.core.decision.queue import Priced
 from baserate.core.evidence.confusion import Rate
 from baserate.core.evidence.groups import CLEAR, CaseGroups
 from baserate.core.stats.arrays import Floats, Mask
+from baserate.core.stats.clustering import WeightSums
 from baserate.core.stats.proportion import Z95_ONE_SIDED
 from baserate.core.stats.rates import SLACK
 
@@ -17,39 +17,24 @@ from baserate.core.stats.rates import SLACK
 Margins = Mapping[str, Floats]
 
 
-class Side(NamedTuple):
-    """Cases on one side of a share: their weight, and the sum of their squared weights."""
-
-    weight: Floats
-    squares: Floats
-
-
 def margins_of(
-    conditions: Conditions, cases: CaseGroups, caught: Side, false_alarms: Side
+    conditions: Conditions, cases: CaseGroups, caught: WeightSums, false_alarms: WeightSums
 ) -> Margins:
-    aims = conditions.aims
-    if not aims:
-        return {}
-    table = cases.table(cases.today != CLEAR)
+    design, table = conditions.design, cases.table(cases.today != CLEAR)
     missed, left_alone = (
-        Side(np.maximum(whole.weight - part.weight, 0), np.maximum(whole.squares - part.squares, 0))
+        WeightSums(*np.maximum([whole.weight - part.weight, whole.squares - part.squares], 0))
         for whole, part in zip(table.by_class, (caught, false_alarms), strict=True)
     )
-    sides: dict[Rate, tuple[Side, Side]] = {
+    sides: dict[Rate, tuple[WeightSums, WeightSums]] = {
         "precision": (caught, false_alarms),
         "sensitivity": (caught, missed),
         "false_positive_rate": (left_alone, false_alarms),
     }
     # The misses that a sample shows are seldom its heaviest.
-    heavy = conditions.design.units(table)[2] if table.caught.cases else 0.0
+    heavy = {"sensitivity": design.units(table)[2] if table.caught.cases else 0.0}
     return {
-        name: _margin(
-            *sides[rate],
-            least,
-            getattr(conditions.design.effects, rate),
-            heavy if rate == "sensitivity" else 0.0,
-        )
-        for name, (rate, least) in aims.items()
+        name: _margin(*sides[rate], least, design.variance(1.0, rate), heavy.get(rate, 0.0))
+        for name, (rate, least) in conditions.aims.items()
         if conditions.misses_known or rate == "precision"
     }
 
@@ -57,11 +42,10 @@ def margins_of(
 def margins_of_policy(priced: Priced) -> Margins:
     if not priced.conditions.aims:
         return {}
-    cases, share = priced.cases, priced.handled
+    cases = priced.cases
+    handled = np.array([cases.sums.weight, cases.sums.squares]) * priced.handled
     caught, false_alarms = (
-        Side(
-            *(np.array([(c * share)[kind].sum()]) for c in (cases.sums.weight, cases.sums.squares))
-        )
+        WeightSums(*handled[:, kind].sum(axis=1, keepdims=True))
         for kind in (cases.event, ~cases.event)
     )
     return margins_of(priced.conditions, cases, caught, false_alarms)
@@ -81,7 +65,9 @@ def kept_today(margins: Margins, today: Margins) -> Margins:
     return {name: margin for name, margin in margins.items() if today[name][0] >= 0}
 
 
-def _margin(good: Side, bad: Side, least: float, effect: float, bad_unit: float) -> Floats:
+def _margin(
+    good: WeightSums, bad: WeightSums, least: float, effect: float, bad_unit: float
+) -> Floats:
     """The score test behind Wilson's bound, on the effective number of cases."""
     total = good.weight + bad.weight
     with np.errstate(all="ignore"):

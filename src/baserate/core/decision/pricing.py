@@ -1,14 +1,12 @@
 """The one formula for cost, and the limits: for one option and for arrays of them alike."""
 
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from baserate.core.decision.conditions import Conditions
+from baserate.core.evidence.design import Many
 from baserate.core.inputs import Costs
-from baserate.core.stats.arrays import Floats
 from baserate.core.stats.rates import SLACK
-
-Many = TypeVar("Many", float, Floats)
 
 
 @dataclass(frozen=True)

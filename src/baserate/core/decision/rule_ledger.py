@@ -12,8 +12,9 @@ from baserate.core.evidence.firings import Firings
 from baserate.core.evidence.groups import CaseGroups
 from baserate.core.inputs import Costs
 from baserate.core.stats.arrays import Floats, Indices, Mask
+from baserate.core.stats.clustering import WeightSums
 from baserate.core.stats.proportion import HANDFUL
-from baserate.core.stats.totals import Total, shortfall
+from baserate.core.stats.totals import shortfall
 
 # The rows of a ledger's sums. With related cases, the loss in each fold follows.
 _CASES, _GAIN, _GAIN_SQUARES, _LOSS, _LOSS_SQUARES, _FOLDS = range(6)
@@ -44,7 +45,7 @@ class Ledger:
         columns = (
             sums.cases / design.effects.cases,
             gain * event,
-            spread**2 * event * design.variance(1.0, "caught"),
+            design.variance(spread**2 * event, "caught"),
             loss,
             sums.squares * ~event * design.variance(per_alarm**2, "false_alarms"),
             *(loss * (cases.fold == fold) for fold in folds),
@@ -77,9 +78,9 @@ class Ledger:
 
     def evidence(self, sums: Floats) -> Floats:
         """By how many standard errors each rule's gain falls short of its loss."""
-        gain = Total(sums[_GAIN], sums[_GAIN_SQUARES] * self.part)
+        gain = WeightSums(sums[_GAIN], sums[_GAIN_SQUARES] * self.part)
         variance = np.maximum(sums[_LOSS_SQUARES], self._variance_among_folds(sums))
-        loss = Total(sums[_LOSS], variance * self.part).scaled(self.surcharge)
+        loss = WeightSums(sums[_LOSS] * self.surcharge, variance * self.part * self.surcharge**2)
         tried = self.can_be_tried(sums) & (sums[_LOSS] > 0) & np.isfinite(self.unseen)
         tried &= ~((sums[_GAIN] > 0) & self.spares_catches)
         found = np.full(len(tried), -np.inf)

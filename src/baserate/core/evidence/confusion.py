@@ -149,6 +149,11 @@ class ConfusionTable:
         # A class that is absent here, but not from every period, scales like the other.
         return events or non_events or 1.0, non_events or events or 1.0
 
+    def sides(self, rate: Rate) -> tuple[WeightedCount, ...]:
+        """The cases that count towards a rate, and those that count against it."""
+        cells = self.cells
+        return tuple(sum((cells[at] for at in side), WeightedCount()) for side in CELLS_OF[rate])
+
     def rate(self, name: Rate) -> float | None:
         hits, others = (sum(self.cells[at].weight for at in side) for side in CELLS_OF[name])
         return ratio(hits, hits + others)

@@ -6,22 +6,25 @@ of cases on each side of a share, and related rows through a design effect that 
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from baserate.core.evidence.clusters import DesignEffects
 from baserate.core.evidence.confusion import CELLS_OF, ConfusionTable, Rate, WeightedCount
+from baserate.core.stats.arrays import Floats
 from baserate.core.stats.proportion import (
     HANDFUL,
     Z95,
     Interval,
     Proportion,
+    normal_interval,
     restated_precision_interval,
 )
 from baserate.core.stats.rates import ratio
 
 # `events_kept`: only non-events were thinned, so no heavy event can have gone unseen.
 Weighting = Literal["equal", "events_kept", "unequal"]
-Bunching = Literal["caught", "false_alarms", "missed", "events"]  # totals with a design effect
+Bunching = Literal["caught", "false_alarms", "missed", "events", "cases"]  # the totals
+Many = TypeVar("Many", float, Floats)
 
 _MISSED = 2  # its place among the four cells
 
@@ -46,10 +49,9 @@ class SamplingDesign:
         self, table: ConfusionTable, rate: Rate, whole: ConfusionTable | None = None
     ) -> Proportion:
         """A rate of the table, which may be a part of a `whole` such as a segment is."""
-        cells, unseen = list(table.cells), self._unseen(table, whole)
+        (hits, others), unseen = table.sides(rate), self._unseen(table, whole)
         if rate in ("precision", "base_rate"):  # these do not set one stratum against another
-            cells = [replace(cell, settled=0.0) for cell in cells]
-        hits, others = (sum((cells[at] for at in side), WeightedCount()) for side in CELLS_OF[rate])
+            hits, others = replace(hits, settled=0.0), replace(others, settled=0.0)
         # In a class as a whole, only a heavy miss is rare enough to go unseen.
         hit_at, other_at = (side[-1] for side in CELLS_OF[rate])
         heavy_other = 0.0 if rate == "base_rate" and others.weight else unseen[other_at]
@@ -80,10 +82,12 @@ class SamplingDesign:
             return restated_precision_interval(base_rate, s, f, z)
         return self.proportion(table, rate, whole).interval(z)
 
-    def variance(self, unrelated: float, like: Bunching) -> float:
-        """Of a sum over cases that bunch `like` these, from what it would be in unrelated rows."""
-        effect: float = getattr(self.effects, like)
-        return unrelated * effect
+    def variance(self, unrelated: Many, *like: Bunching | Rate) -> Many:
+        """From what it would be in unrelated rows, which bunch `like` the worst of these."""
+        return unrelated * float(max(getattr(self.effects, name) for name in like))
+
+    def alerts_interval(self, alerts: WeightedCount) -> Interval:
+        return normal_interval(alerts.weight, self.variance(alerts.squares, "false_alarms"), 0.0)
 
     def units(self, table: ConfusionTable) -> tuple[float, ...]:
         """What one more case in each cell would weigh."""

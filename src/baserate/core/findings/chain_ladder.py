@@ -26,9 +26,7 @@ class Projection:
     design: SamplingDesign
 
     def proportion(self, rate: Rate) -> Proportion:
-        hits, others = (
-            sum((self.table.cells[at] for at in side), WeightedCount()) for side in CELLS_OF[rate]
-        )
+        hits, others = self.table.sides(rate)
         unseen = [max(self.units[at] for at in side) for side in CELLS_OF[rate]]
         return self.design.share(hits, others, (unseen[0], unseen[1]), rate)
 

@@ -26,12 +26,12 @@ class Reading:
     """The rates at one time. Stated rates have no `observed`, and so no noise."""
 
     start: date | None
+    observed: ConfusionTable | None
+    design: SamplingDesign
     precision: float | None
-    base_rate: float | None
     sensitivity: float | None
     false_positive_rate: float | None
-    observed: ConfusionTable | None
-    design: SamplingDesign = SamplingDesign()
+    base_rate: float | None
 
 
 @dataclass(frozen=True)

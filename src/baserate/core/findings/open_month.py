@@ -14,7 +14,7 @@ from baserate.core.findings.limits import LimitCheck
 from baserate.core.findings.provisional import EarlyWarning, Figure, Provisional, Ranges
 from baserate.core.findings.score_shift import ShiftedSegment, score_shift, shifted_segments
 from baserate.core.inputs import Columns, Scenario
-from baserate.core.stats.proportion import difference_p_value, normal_interval
+from baserate.core.stats.proportion import difference_p_value
 from baserate.core.stats.rates import ratio
 
 _WIDEST = 0.5  # a figure whose range is wider is given as that range alone
@@ -117,7 +117,6 @@ class OpenMonth:
         alerts = intake.flagged.scaled(self._per_alert)
         pace = alerts.scaled(1 / span.periods(conditions.period or self._pending.period))
         reviewed = 1 - intake.blocked.weight / intake.flagged.weight if alerts.weight else 1.0
-        variance = conditions.design.variance(pace.squares, "false_alarms")
         shift = score_shift(self._pending.usual.scores, intake.scores, conditions.design)
         known = conditions.volume_known
         return Provisional(
@@ -128,7 +127,7 @@ class OpenMonth:
             complete=span.complete,
             alerts=alerts.weight if known else None,
             pace=pace.weight if known else None,
-            pace_interval=normal_interval(pace.weight, variance, least=0.0) if known else None,
+            pace_interval=conditions.design.alerts_interval(pace) if known else None,
             reviews=pace.weight * reviewed if known else None,
             over_capacity=not pricing.fits(conditions, pace.weight * reviewed)
             if conditions.capacity and conditions.period

@@ -197,7 +197,7 @@ def _retirement(conditions: Conditions, policy: RuleSet, cases: CaseGroups) -> R
     )
     normal, tested = NormalDist(), policy.tested
     luck = [normal.pdf(z) / normal.cdf(z) for z in (policy.margins[tested] - 1).tolist()]
-    errors = np.sqrt(design.variance(1.0, "caught") * by_rule[tested] + unit**2)
+    errors = np.sqrt(design.variance(by_rule[tested], "caught") + unit**2)
     high += float((errors * luck).sum())
     return Retirement(
         rules=tuple(firings.names[at] for at in np.flatnonzero(policy.retired)),

@@ -44,11 +44,10 @@ def score_shift(
     """Rare alerts can double and hardly move the index, so the words look at them apart."""
     (before, before_variance), (after, after_variance) = _shares(usual), _shares(now)
     index = _index(usual, now, slice(None))
-    effect = max(design.effects.false_alarms, design.effects.cases)
+    variances = design.variance(before_variance + after_variance, "false_alarms", "cases")
 
     def is_sure(bins: slice | int) -> bool:
-        variance = np.sum(before_variance[bins] + after_variance[bins]) * effect
-        return bool(np.sum(after[bins] - before[bins]) ** 2 > sure**2 * variance)
+        return bool(np.sum(after[bins] - before[bins]) ** 2 > sure**2 * np.sum(variances[bins]))
 
     moved = [is_sure(at) for at in range(len(before))]
     ranks = np.arange(len(before))

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from baserate.core.decision.conditions import Conditions, traffic_of
-from baserate.core.evidence.confusion import WeightedCount
+from baserate.core.evidence.confusion import RATES, WeightedCount
 from baserate.core.evidence.kinds import FullTable
 from baserate.core.evidence.tally import PeriodTally, Tally
 from baserate.core.findings.change import Change, Reading, compare_readings
 from baserate.core.findings.mix import mixes
 from baserate.core.findings.slices import Slice, slice_of
 from baserate.core.inputs import TrendPeriod
-from baserate.core.stats.proportion import Interval, normal_interval
+from baserate.core.stats.proportion import Interval
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,7 @@ def trend_of(tally: Tally, conditions: Conditions, period: TrendPeriod) -> tuple
     for tallied, evidence, all_alerts in restated_periods(tally.trend, tally, conditions):
         periods = tallied.span.periods(conditions.period or period)
         alerts = all_alerts.scaled(1 / periods)
-        interval = normal_interval(
-            alerts.weight, conditions.design.variance(alerts.squares, "false_alarms"), least=0.0
-        )
+        interval = conditions.design.alerts_interval(alerts)
         points.append(
             TrendPoint(
                 **vars(slice_of(evidence)),
@@ -64,15 +62,7 @@ def latest_change(
     if points is None:
         return None
     before, after = (
-        Reading(
-            p.start,
-            p.precision,
-            p.base_rate,
-            p.sensitivity,
-            p.false_positive_rate,
-            p.observed,
-            p.design,
-        )
+        Reading(p.start, p.observed, p.design, *(getattr(p, rate) for rate in RATES))
         for p in points[-2:]
     )
     factors = conditions.class_factors(tally.evidence.table)

@@ -4,35 +4,22 @@ The gamma is allowed one more case than was seen, after Fay and Feuer, and is ma
 cube root, after Wilson and Hilferty.
 """
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 
 from baserate.core.stats.arrays import Floats
+from baserate.core.stats.clustering import WeightSums
 from baserate.core.stats.proportion import Z95, Interval
 
 
-@dataclass(frozen=True)
-class Total:
-    """Several sums at once, each with its variance."""
+def shortfall(rare: WeightSums, common: WeightSums, unseen: float) -> Floats:
+    """By how many standard errors the first sum lies below the second.
 
-    value: Floats
-    variance: Floats
-
-    def __getitem__(self, index: Any) -> "Total":
-        return Total(self.value[index], self.variance[index])
-
-    def scaled(self, factor: float) -> "Total":
-        return Total(self.value * factor, self.variance * factor**2)
-
-
-def shortfall(rare: Total, common: Total, unseen: float) -> Floats:
-    """By how many standard errors the first sum lies below the second."""
-    mean, variance = rare.value + unseen, rare.variance + unseen**2
+    Their `squares` are their variances.
+    """
+    mean, variance = rare.weight + unseen, rare.squares + unseen**2
     ninth = variance / mean**2 / 9
-    z = (np.cbrt(common.value / mean) - 1 + ninth) / np.sqrt(ninth)
-    found: Floats = z / np.sqrt(1 + common.variance / (common.value * variance / mean))
+    z = (np.cbrt(common.weight / mean) - 1 + ninth) / np.sqrt(ninth)
+    found: Floats = z / np.sqrt(1 + common.squares / (common.weight * variance / mean))
     return found
 
 
