@@ -13,7 +13,7 @@ TEST = {"flag": "result", "flagged": "+", "indeterminate": "?"}
 # Each kind of patient: the label, the results in turn, and how many there are.
 PATIENTS = [
     *[(1, "+", 200), (1, "?+", 65), (1, "-", 12), (1, "-?", 14), (1, "??", 21)],
-    *[(0, "-+", 30), (0, "-", 900), (0, "?-", 60), (0, "?", 8)],
+    *[(0, "-+", 230), (0, "-", 4700), (0, "?-", 60), (0, "?", 8)],
 ]
 
 
@@ -32,8 +32,8 @@ def page_of(audit):
 @pytest.mark.parametrize("unit", ["row", "entity"])
 def test_a_patient_is_judged_on_their_clear_results(unit):
     found = audited(unit).entities
-    assert list(vars(found.counts).values()) == [265, 30, 26, 960]
-    assert (found.entities, found.rows) == (1281, 1311)
+    assert list(vars(found.counts).values()) == [265, 230, 26, 4760]
+    assert (found.entities, found.rows) == (5281, 5511)
 
 
 def test_patients_with_no_clear_result_are_why_a_limit_is_unproven():
@@ -43,6 +43,7 @@ def test_patients_with_no_clear_result_are_why_a_limit_is_unproven():
     assert "29 more patients had no clear result" in page
     assert "minimum of 85%. Allowing for the unclear results" in page
     assert "counts as a mistake, 84.9% of patients" in page
+    assert "Within the limits no not proven no" in page
 
 
 def test_an_audit_of_rows_says_which_patients_it_counts():
