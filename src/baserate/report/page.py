@@ -39,4 +39,4 @@ def report_html(
     }
     page = re.sub(r"\n\s+", "\n", fill("report.html", templates, context))
     # A space after a paragraph's last word can make WeasyPrint break that line far too early.
-    return with_fonts(re.sub(r"\s+(?=</p>|</td>)", "", page).strip() + "\n")
+    return with_fonts(re.sub(r"\s+(?=</p>|</td>|<br>)", "", page).strip() + "\n")
