@@ -48,7 +48,8 @@ from baserate.core.findings.rules import Retirement
 from baserate.core.findings.score_shift import ShiftedSegment
 from baserate.core.findings.scored import audit_scores
 from baserate.core.findings.segments import Segment, audit_segments
-from baserate.core.findings.sweep import SweepPoint, sweep
+from baserate.core.findings.shares import Share
+from baserate.core.findings.sweep import SweepPoint, at_low_prevalence, sweep
 from baserate.core.findings.trend import TrendPoint, latest_change, trend_of
 from baserate.core.findings.verdict import Verdict, after_a_fall, beside_the_advice, verdict_on
 from baserate.core.inputs import Period, QueryRun, Scenario
@@ -76,6 +77,7 @@ class Audit:
     second_opinion: Cascade | None
     fix: Fix
     sweep: tuple[SweepPoint, ...]
+    at_low_prevalence: tuple[float, Share] | None
     prices: Prices | None
     act_above: float | None
     review: Review | None
@@ -164,6 +166,7 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
     verdict = beside_the_advice(
         verdict, audited, conditions, choices.options, recommendation.option, limits, claims, drift
     )
+    is_study = informed and scenario.look.domain == "medical" and scenario.base_rate is None
     audit = Audit(
         title=scenario.title,
         as_of=scenario.as_of or (tally.dates.newest if tally and tally.dates else None),
@@ -186,6 +189,9 @@ def run_audit(scenario: Scenario, tally: Tally | None = None, today: date | None
         fix=what_would_fix_it(conditions, outcome),
         fallacy=prosecutors_fallacy(outcome) if informed else None,
         sweep=sweep(outcome.point, conditions.known_base_rate, scenario.sweep) if informed else (),
+        at_low_prevalence=at_low_prevalence(audited, conditions.known_base_rate)
+        if is_study and verdict.share_missed
+        else None,
         prices=prices,
         act_above=act_above(prices) if prices else None,
         review=review,

@@ -47,6 +47,7 @@ class Outcome:
     precision: float | None
     frequencies: NaturalFrequencies
     caught_amount: float
+    missed_amount: float | None = None
     sensitivity: float | None = None
     false_positive_rate: float | None = None
     bill: pricing.Bill[float] | None = None
@@ -104,6 +105,7 @@ def outcome_of(
         precision=precision_at(base_rate, point),
         frequencies=_frequencies(conditions, point),
         caught_amount=money,
+        missed_amount=None if conditions.mean_amount is None else missed[1],
         sensitivity=point.sensitivity if conditions.events else None,
         false_positive_rate=point.false_positive_rate if conditions.non_events else None,
         bill=pricing.bill_of(costs, *missed, caught, false_alarms, *blocked) if costs else None,

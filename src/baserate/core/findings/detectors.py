@@ -13,6 +13,7 @@ from baserate.core.findings.calibration import Calibration
 from baserate.core.findings.net_benefit import NetBenefit
 from baserate.core.findings.precision_recall import Cheapest, Sketch
 from baserate.core.findings.rules import Added, RuleAudit, RuleSetAudit, audit_rules
+from baserate.core.findings.shares import Share, share_of
 from baserate.core.inputs import Columns, Scenario
 from baserate.core.stats.bayes import expected_counts, natural_frequencies, total_probability, whole
 from baserate.core.stats.proportion import Interval, restated_precision_interval
@@ -94,6 +95,15 @@ class DetectorAudit:
         return isinstance(self.basis, FullTable) and self.basis.misses_by_complaint
 
     @property
+    def share_real(self) -> Share | None:
+        """Of its alerts, before any queue."""
+        return share_of(self.precision, self.intervals.precision)
+
+    @property
+    def share_caught(self) -> Share | None:
+        return share_of(self.sensitivity, self.intervals.sensitivity, self.sensitivity_at_most)
+
+    @property
     def outcome(self) -> Outcome:
         """Of the audited detector, or of another whose precision is known."""
         assert self.known_outcome is not None
@@ -163,7 +173,7 @@ def _with_alerts(
         sensitivity=outcome.sensitivity,
         precision=outcome.precision,
         frequencies=PartialCounts(whole(real), whole(false), missed and whole(missed)),
-        intervals=_intervals(named.basis, None),
+        intervals=intervals_of(named.basis, None),
     )
 
 
@@ -189,7 +199,7 @@ def _with_rates(
         negative_likelihood_ratio=ratio(1 - s, 1 - f) if seen.events and seen.non_events else None,
         cost=outcome.cost,
         frequencies=natural_frequencies(conditions.population, base_rate, s, f),
-        intervals=_intervals(named.basis, base_rate),
+        intervals=intervals_of(named.basis, base_rate),
     )
 
 
@@ -206,7 +216,7 @@ def _bounds(evidence: Evidence, base_rate: float | None) -> RateIntervals | None
     return RateIntervals(**bounds) if apart else None
 
 
-def _intervals(evidence: Evidence, base_rate: float | None) -> Intervals:
+def intervals_of(evidence: Evidence, base_rate: float | None) -> Intervals:
     """Of the clear results. No more data would narrow the bounds that the others leave."""
     if isinstance(evidence, UnknownCells):
         evidence = replace(evidence, events=WeightedCount(), non_events=WeightedCount())

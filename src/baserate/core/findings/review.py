@@ -40,7 +40,7 @@ def check_review(
     def fits(share: Share) -> bool:
         return could_be_equal(observed, ends, share.value, (share.low, share.high))
 
-    of_all = share_of(audited.precision, audited.intervals.precision)
+    of_all = audited.share_real
     predicted = min(
         filter(None, (of_all, _real_among_worked(conditions, today))),
         key=lambda share: (not fits(share), abs(share.value - observed)),

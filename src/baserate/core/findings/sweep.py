@@ -1,10 +1,15 @@
 """The same detector where the event is rarer or commoner."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from baserate.core.findings.detectors import DetectorAudit, intervals_of
+from baserate.core.findings.shares import Share, share_of
 from baserate.core.stats.bayes import precision_at
 from baserate.core.stats.rates import OperatingPoint
+
+_LOW_PREVALENCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,14 @@ def sweep(
 ) -> tuple[SweepPoint, ...]:
     rates = stated or _spread_around(base_rate)
     return tuple(SweepPoint(rate, precision_at(rate, point)) for rate in rates)
+
+
+def at_low_prevalence(detector: DetectorAudit, base_rate: float) -> tuple[float, Share] | None:
+    """A study's patients are seldom a clinic's: a far lower prevalence, and precision there."""
+    low = min(_LOW_PREVALENCE, 10 ** math.floor(math.log10(base_rate / 3)))
+    value, ranges = precision_at(low, detector.outcome.point), intervals_of(detector.basis, low)
+    real = share_of(value, ranges.precision, detector.sensitivity_at_most)
+    return (low, real) if real else None
 
 
 def _spread_around(base_rate: float) -> list[float]:

@@ -75,8 +75,7 @@ class Verdict:
 
 def verdict_on(detector: DetectorAudit, conditions: Conditions, review: Review | None) -> Verdict:
     ranges, accuracy = detector.intervals, detector.accuracy
-    real = share_of(detector.precision, ranges.precision)
-    caught = share_of(detector.sensitivity, ranges.sensitivity, detector.sensitivity_at_most)
+    real, caught = detector.share_real, detector.share_caught
     wrongly = share_of(detector.false_positive_rate, ranges.false_positive_rate)
     if review and not review.consistent:
         found = Share(review.observed_precision, review.interval)

@@ -39,11 +39,8 @@ class Row:
 
 def standing_of(audit: Audit) -> dict[str, Any]:
     """What the index needs of an edition besides words, as the history keeps it."""
-    real, missed, concerns = (
-        audit.verdict.share_real,
-        audit.verdict.share_missed,
-        concerns_of(audit),
-    )
+    real, missed = audit.verdict.share_real, audit.verdict.share_missed
+    concerns = concerns_of(audit)
     # The periods show what the detector flags, which is not what a swamped team catches.
     periods = [p for p in audit.trend if p.complete][-_POINTS:]
     periods = [] if {"swamped", "contradicted"} & set(concerns) else periods

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from baserate.core.evidence.confusion import ConfusionTable
 from baserate.core.findings.segments import Segment
-from baserate.core.stats.rates import Counts, ratio
 
 _ROWS_IN_ALL = 14  # what one page holds, however many values there are
 _COLUMNS_SHOWN = 4
@@ -19,20 +19,8 @@ class Row:
     column: str
     value: str | None
     segment: Segment | None
-    cases: Counts
+    cases: ConfusionTable
     pooled: int = 0
-
-    @property
-    def precision(self) -> float | None:
-        return ratio(self.cases.true_positives, self.cases.alerts)
-
-    @property
-    def sensitivity(self) -> float | None:
-        return ratio(self.cases.true_positives, self.cases.events)
-
-    @property
-    def false_positive_rate(self) -> float | None:
-        return ratio(self.cases.false_positives, self.cases.non_events)
 
     @property
     def worse(self) -> tuple[str, ...]:
@@ -88,7 +76,7 @@ def _worst_first(column: str, by_value: Mapping[str, Segment]) -> list[Row]:
         return not segment.worse, -harm
 
     return [
-        Row(column, value, by_value[value], by_value[value].observed.weighted)
+        Row(column, value, by_value[value], by_value[value].observed)
         for value in sorted(by_value, key=order)
     ]
 
@@ -97,7 +85,7 @@ def _fitted(rows: list[Row], room: int) -> list[Row]:
     if len(rows) <= max(room, _SHORT_COLUMN):
         return rows
     rest = rows[room - 1 :]
-    cases = Counts(*map(sum, zip(*(vars(row.cases).values() for row in rest), strict=True)))
+    cases = sum((row.cases for row in rest), ConfusionTable())
     return [*rows[: room - 1], Row(rows[0].column, None, None, cases, len(rest))]
 
 

@@ -12,15 +12,13 @@ from baserate.core.decision.backtest import PastPeriod, backtest_period, pooled
 from baserate.core.decision.options import Option
 from baserate.core.evidence.confusion import Rate
 from baserate.core.evidence.kinds import FullTable, UnknownCells
+from baserate.core.findings.calibration import Band
 from baserate.core.findings.precision_recall import drawn
-from baserate.core.findings.shares import Share, share_of
-from baserate.core.findings.sweep import sweep
 from baserate.core.inputs import SecondOpinion, Section, TrendPeriod
 from baserate.core.stats.bayes import precision_at
 from baserate.core.stats.proportion import Proportion
-from baserate.core.stats.rates import SLACK, OperatingPoint, log_spaced
+from baserate.core.stats.rates import SLACK, log_spaced
 from baserate.report.views.advice import AdviceView
-from baserate.report.views.calibration import CalibrationChart, calibration_chart
 from baserate.report.views.choices import page_one_choices
 from baserate.report.views.icons import Icons, icons_for
 from baserate.report.views.lessons import Lessons, lessons_of
@@ -30,7 +28,6 @@ from baserate.report.views.sections import sections_of
 from baserate.report.views.segments import SegmentTables, segment_tables
 
 _MOST_BARS = 14
-_LOW_PREVALENCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -71,10 +68,8 @@ class View:
     @property
     def best_threshold(self) -> Option | None:
         """The best new threshold, unless it is no better than today's."""
-        best, advice = (
-            self.audit.thresholds and self.audit.thresholds.best,
-            self.audit.recommendation,
-        )
+        advice = self.audit.recommendation
+        best = self.audit.thresholds and self.audit.thresholds.best
         if not best or advice.grounds == "queue_full":
             return None
         return None if self.audit.prices and best.gain <= 0 and best != advice.option else best
@@ -84,10 +79,8 @@ class View:
         """Cost by alerts, or catches if there are no prices."""
         assert self.audit.thresholds is not None
         curve = self.audit.thresholds.curve
-        kept, height = (
-            drawn(len(curve.bins)),
-            curve.cost if self.audit.prices else curve.flagged.caught,
-        )
+        kept = drawn(len(curve.bins))
+        height = curve.cost if self.audit.prices else curve.flagged.caught
         return list(zip(curve.alerts[kept].tolist(), height[kept].tolist(), strict=True))
 
     def cheapest_of(self, *kinds: str) -> list[Option]:
@@ -127,10 +120,12 @@ class View:
     def icons(self) -> Icons | None:
         return icons_for(self.audit)
 
-    @property
-    def calibration(self) -> CalibrationChart | None:
-        found = self.audit.detectors[0].calibration
-        return calibration_chart(found) if found else None
+    @staticmethod
+    def calibration_chart(bands: tuple[Band, ...]) -> tuple[Band, float]:
+        """The band furthest off, or else the highest; and the most that any claims or allows."""
+        off = (band for band in bands if band.lean)
+        example = max(off, key=lambda band: abs(band.share - band.mean_score), default=bands[-1])
+        return example, max(max(band.mean_score, band.interval[1]) for band in bands)
 
     @cached_property
     def lessons(self) -> Lessons:
@@ -147,17 +142,6 @@ class View:
     @cached_property
     def segments(self) -> SegmentTables | None:
         return segment_tables(self.audit.segments, self.brief)
-
-    @property
-    def flagged(self) -> dict[str, Share | None]:
-        """The detector's own shares, before any queue."""
-        detector = self.audit.detectors[0]
-        return {
-            "real": share_of(detector.precision, detector.intervals.precision),
-            "caught": share_of(
-                detector.sensitivity, detector.intervals.sensitivity, detector.sensitivity_at_most
-            ),
-        }
 
     @property
     def effective_cases(self) -> dict[str, Proportion]:
@@ -191,36 +175,10 @@ class View:
         return is_swamped(self.audit)
 
     @property
-    def amount_missed(self) -> float | None:
-        """The money in the events that are missed today, where amounts are known."""
-        audit = self.audit
-        amounts = audit.detectors[0].amounts
-        if amounts is None or amounts.missed is None:
-            return None
-        return audit.conditions.event_amount - audit.options[0].worked.caught_amount
-
-    @property
-    def at_low_prevalence(self) -> tuple[float, Share] | None:
-        """A study's patients are seldom a clinic's: a far lower prevalence, and precision there."""
-        audit, detector = self.audit, self.audit.detectors[0]
-        own = audit.scenario.look.domain == "medical" and audit.scenario.base_rate is None
-        caught, wrongly = detector.intervals.sensitivity, detector.intervals.false_positive_rate
-        if not (own and audit.base_rate and caught and wrongly and audit.verdict.share_missed):
-            return None
-        low = min(_LOW_PREVALENCE, 10 ** math.floor(math.log10(audit.base_rate / 3)))
-        value = precision_at(low, detector.outcome.point)
-        worst, best = (
-            precision_at(low, OperatingPoint(caught[end], wrongly[1 - end])) or 0.0
-            for end in (0, 1)
-        )
-        return None if value is None else (low, Share(value, (worst, best)))
-
-    @property
     def sweep_line(self) -> list[tuple[float, float | None]]:
         """Precision by base rate, a little beyond every rate that the section names."""
         audit = self.audit
         named = [audit.base_rate, audit.fix.base_rate_needed, *(p.base_rate for p in audit.sweep)]
         low, high = min(filter(None, named)) / 1.5, min(max(filter(None, named)) * 1.5, 1)
-        rates = log_spaced(low, high)
-        points = sweep(audit.detectors[0].outcome.point, low, rates)
-        return [(point.base_rate, point.precision) for point in points]
+        point = audit.detectors[0].outcome.point
+        return [(rate, precision_at(rate, point)) for rate in log_spaced(low, high)]
