@@ -1,13 +1,14 @@
 """Cases by group (a day, a segment's value), by stratum, by label and by the audited flag."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from baserate.core.evidence.batch import BLANK, NO, YES, Batch
 from baserate.core.evidence.clusters import ClusterTables
-from baserate.core.evidence.confusion import ConfusionTable, WeightedCount
+from baserate.core.evidence.confusion import BinSums, ConfusionTable, WeightedCount
 from baserate.core.evidence.passes import added
 from baserate.core.inputs import Unlabelled
 from baserate.core.stats.arrays import Floats
@@ -23,6 +24,15 @@ class Cells:
     labelled: ConfusionTable
     blank_alerts: WeightedCount
     blank_cleared: WeightedCount
+
+    @classmethod
+    def of(cls, count: Callable[[tuple[Any, ...]], WeightedCount]) -> Self:
+        """`count` is given each cell's index into arrays whose last axes are label and flag."""
+        caught, false_alarms, blank_alerts, missed, left_alone, blank_cleared = (
+            count((..., label - BLANK, flag)) for flag in (YES, NO) for label in (YES, NO, BLANK)
+        )
+        labelled = ConfusionTable(caught, false_alarms, missed, left_alone)
+        return cls(labelled, blank_alerts, blank_cleared)
 
     @property
     def blanks(self) -> WeightedCount:
@@ -68,7 +78,7 @@ class CellCounter:
         return counter
 
     def add(self, bins: Bins | None, batch: Batch) -> None:
-        cells = batch.label * 2 + flags_of(batch, 0) + _cell(NO, NO)
+        cells = (batch.label - BLANK) * 2 + flags_of(batch, 0)
         cells = cells if bins is None else bins * _CELLS + cells
         self._all.add(cells, batch)
         if self._events:
@@ -88,18 +98,14 @@ class CellCounter:
         groups: list[int] = np.flatnonzero(self.cases.any(axis=(1, 2, 3))).tolist()
         return groups
 
-    def cells(self, first: int, last: int, stratum: int | None = None) -> Cells:
-        """The sum of these groups, both ends included, in one stratum or in all."""
-        width = self.strata * _CELLS
-        offset, stride = (0, _CELLS) if stratum is None else (stratum * _CELLS, width)
+    def between(self, first: int, last: int) -> BinSums:
+        """The sum of these groups, both ends included, by stratum, label and flag."""
+        sums, events = self._all.sums, (self._events or self._all).sums
+        sums = replace(sums, amount=events.amount, amount_squares=events.amount_squares)
+        return sums.map(lambda c: c.reshape(self.cases.shape)[first : last + 1].sum(axis=0))
 
-        def count(label: int, flag: int) -> WeightedCount:
-            sums = self._events.sums if self._events and label == YES else self._all.sums
-            start = first * width + offset + _cell(label, flag)
-            return sums.total(slice(start, (last + 1) * width, stride))
-
-        labelled = ConfusionTable(count(YES, YES), count(NO, YES), count(YES, NO), count(NO, NO))
-        return Cells(labelled, count(BLANK, YES), count(BLANK, NO))
+    def cells(self, first: int, last: int) -> Cells:
+        return Cells.of(self.between(first, last).total)
 
     def tables(self, unlabelled: Unlabelled | None, factors: Floats | float = 1.0) -> ClusterTables:
         """A table for each group, with each cell's cases scaled by its factor."""
@@ -112,7 +118,3 @@ class CellCounter:
 
         sums = self._all.sums
         return ClusterTables(by_cell(sums.weight, factors), by_cell(sums.squares, factors**2))
-
-
-def _cell(label: int, flag: int) -> int:
-    return (label - BLANK) * 2 + flag

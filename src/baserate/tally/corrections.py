@@ -54,7 +54,8 @@ def corrected(daily: CellCounter, runs: Sequence[Run], source: DataSource) -> Co
         )
     )
     if source.labels_are_sampled:
-        table, alerts, cleared = _scaled_up(daily, runs, source.unlabelled == "sampled", factors)
+        scaled, factors = _scaled_up(daily, runs, source.unlabelled == "sampled")
+        table, alerts, cleared = scaled.labelled, scaled.blank_alerts, scaled.blank_cleared
     if source.misses_reported:
         table, by_complaint = _with_unreported(table, source.misses_reported, factors), False
     unchecked = alerts if source.unlabelled else cells.blank_alerts
@@ -72,59 +73,37 @@ def volume_of(cleared: WeightedCount) -> ConfusionTable:
     return ConfusionTable(left_alone=WeightedCount(0, cleared.weight, cleared.squares))
 
 
-def _scaled_up(
-    daily: CellCounter, runs: Sequence[Run], cleared_too: bool, factors: Floats
-) -> tuple[ConfusionTable, WeightedCount, WeightedCount]:
-    """The table, and the alerts and cleared cases of strata that have no labels."""
-    table, alerts, cleared = ConfusionTable(), WeightedCount(), WeightedCount()
-    for stratum in range(daily.strata):
-        part, whole = ConfusionTable(), daily.cells(runs[0][0], runs[-1][1], stratum)
-        for at, run in enumerate(runs):
-            scaled, factors[at, stratum] = _scale_up(daily.cells(*run, stratum), cleared_too)
-            part += scaled
-        # A run with no labels at all is stood for by the other runs.
-        seen = part.weighted
-        flagged = whole.alerts.weight / seen.alerts if seen.alerts else 1.0
-        unflagged = whole.cleared.weight / seen.cleared if seen.cleared and cleared_too else 1.0
-        factors[:, stratum] *= (unflagged, flagged)
-        stood_for = zip(part.cells, (flagged, flagged, unflagged, unflagged), strict=True)
-        table += ConfusionTable(*(cell.scaled(factor) for cell, factor in stood_for))
-        alerts += WeightedCount() if seen.alerts else whole.blank_alerts
-        cleared += WeightedCount() if seen.cleared and cleared_too else whole.blank_cleared
-    factors[:, :, 0] = 1.0  # blanks stand for themselves
-    return table, alerts, cleared
+def _scaled_up(daily: CellCounter, runs: Sequence[Run], cleared_too: bool) -> tuple[Cells, Floats]:
+    """Let labelled cases stand for all of their run, stratum and flag (Begg and Greenes).
 
-
-def _scale_up(cells: Cells, cleared_too: bool) -> tuple[ConfusionTable, tuple[float, float]]:
-    """Let the labelled cases stand for all that share their flag (Begg and Greenes).
-
-    Also gives the factors for unflagged and flagged cases; zero where none is labelled.
+    The blanks that remain are those of strata with no labels. Also gives the factors.
     """
-    seen = cells.labelled
-    flagged, (caught, false_alarms) = _stratum(cells.alerts, seen.caught, seen.false_alarms)
-    if not cleared_too:
-        return replace(seen, caught=caught, false_alarms=false_alarms), (1.0, flagged)
-    unflagged, (missed, left_alone) = _stratum(cells.cleared, seen.missed, seen.left_alone)
-    return ConfusionTable(caught, false_alarms, missed, left_alone), (unflagged, flagged)
+    first, *others = (daily.between(*run) for run in runs)
+    sums = first.map(lambda *columns: np.array(columns), *others)
+    everyone = sums.map(lambda column: column.sum(axis=2, keepdims=True))
+    labelled = sums.map(lambda column: column[:, :, 1:].sum(axis=2, keepdims=True))
+    is_sample = (labelled.weight > 0) & np.array([cleared_too, True])
 
+    # A run with no labels at all is stood for by the other runs.
+    covered = (everyone.weight * is_sample).sum(axis=0)
+    by_run = _over(everyone.weight, labelled.weight) * _over(everyone.weight.sum(axis=0), covered)
+    factors = np.where([cleared_too, True], by_run, 1.0).repeat(CELL_SHAPE[0], axis=2)
+    factors[:, :, :1] = covered == 0
+    scaled = sums.scaled(factors)
+    factors[:, :, :1] = 1.0  # from here on, blanks stand for themselves
 
-def _stratum(
-    everyone: WeightedCount, events: WeightedCount, non_events: WeightedCount
-) -> tuple[float, list[WeightedCount]]:
-    labelled = events + non_events
-    if not labelled.weight:
-        return 0.0, [events, non_events]
-    factor = everyone.weight / labelled.weight
-    scaled = [events.scaled(factor), non_events.scaled(factor)]
-    seen, all_ = (side.weight**2 / side.squares for side in (labelled, everyone))
-    if not 1.5 < seen < all_:
-        return factor, scaled
     # Over pairs of distinct cases, so that many small strata do not understate the variance.
-    known = (1 - seen / all_) / (seen - 1)
-    return factor, [
-        replace(side, settled=min((side.weight**2 - side.squares) * known, side.squares * _NEARLY))
-        for side in scaled
-    ]
+    seen, all_ = (_over(side.weight**2, side.squares) for side in (labelled, everyone))
+    known = _over(1 - _over(seen, all_), seen - 1) * (is_sample & (seen > 1.5) & (seen < all_))
+    settled = np.minimum((scaled.weight**2 - scaled.squares) * known, scaled.squares * _NEARLY)
+    settled[:, :, :1] = 0.0
+    scaled = replace(scaled, cases=scaled.cases * (scaled.weight > 0))
+    cells = Cells.of(lambda at: replace(scaled.total(at), settled=float(settled[at].sum())))
+    return cells, factors
+
+
+def _over(part: Floats, whole: Floats) -> Floats:
+    return part / np.where(whole > 0, whole, np.inf)
 
 
 def _with_unreported(table: ConfusionTable, reported: float, factors: Floats) -> ConfusionTable:

@@ -88,7 +88,7 @@ class BinSums:
         left = self.cases > part.cases
         return self.map(lambda a, b: np.maximum(a - b, 0) * left, part)
 
-    def total(self, part: slice | int | Mask) -> WeightedCount:
+    def total(self, part: slice | int | Mask | tuple[Any, ...]) -> WeightedCount:
         columns = (getattr(self, name) for name in _SUMS)
         sums = (0.0 if column is None else float(column[part].sum()) for column in columns)
         return WeightedCount(*sums)
