@@ -127,9 +127,11 @@ def _checked(
     listed, unmatched = cleaner.join.finish() if cleaner.join else (None, None)
     data = Data(cleaner, scan.summary, rows, context, lists.reports if lists else ())
     run_checks(data)
+    days = data.summary.daily
     return OpenCases(
         data.batches,
         rows=data.summary.rows,
+        days=range(min(days), max(days) + 1) if days else range(0),
         segment_names=tuple(data.segment_names),
         version_names=cleaner.version.names() if cleaner.version else (),
         stratum_names=cleaner.stratum.names() if cleaner.stratum else (),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import date
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,17 +20,17 @@ _NEARBY, _MOST_PLACEHOLDERS = 20, 3  # days with cases
 class Daily(Counter[int]):
     """Cases by the number of their day."""
 
-    def add(self, days: NDArray[np.int32], count: Floats | None = None) -> None:
-        if not len(days):
-            return
+    @classmethod
+    def of(cls, days: NDArray[np.int32] | None, count: Floats | None = None) -> Self:
+        if days is None or not len(days):
+            return cls()
         first = int(days.min())
         if first == NO_DAY:
             dated = days != NO_DAY
-            self.add(days[dated], None if count is None else count[dated])
-            return
+            return cls.of(days[dated], None if count is None else count[dated])
         cases = np.bincount(days - first, count)
         filled = np.flatnonzero(cases)
-        self.update(dict(zip((filled + first).tolist(), cases[filled].tolist(), strict=True)))
+        return cls(dict(zip((filled + first).tolist(), cases[filled].tolist(), strict=True)))
 
     @property
     def days(self) -> Days:

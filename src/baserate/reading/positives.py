@@ -39,8 +39,7 @@ def read_lists(source: DataSource, today: date | None) -> Lists:
         found = find_files(source.folder, listed.path, key)
         entries = _entries(listed, key, found, source)
         if listed.date:
-            daily = Daily()
-            daily.add(entries["reported"].drop_nulls().to_numpy())
+            daily = Daily.of(entries["reported"].drop_nulls().to_numpy())
             # A report with an impossible date still makes its case positive.
             wrong = daily.days[strays(daily.days, daily.on(daily.days), today)].tolist()
             reported = pl.col("reported")

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import Self
 
 from baserate.core.evidence.batch import Batch
+from baserate.core.evidence.passes import added
 from baserate.errors import refusal
 from baserate.reading.checks.data import Summary
 from baserate.reading.checks.totals import Totals
 from baserate.reading.cleaning import Cleaner
+from baserate.reading.daily import Daily
 from baserate.reading.table import Chunk, Table
 from baserate.reading.where import Where
 
@@ -17,14 +19,14 @@ class Scan:
 
     def __init__(self, cleaner: Cleaner) -> None:
         source = cleaner.source
-        self.cleaner, self.summary = cleaner, Summary()
+        self.cleaner, self.summary = cleaner, Summary(Daily(), Daily())
         self.rows_read = 0  # with those that `where` leaves out
         self._where, self._totals = Where(source.where), Totals(source.count, source.label)
 
     def read(self, chunks: Iterable[Chunk], table: Table) -> Iterator[tuple[Chunk, Batch]]:
         """Their `table` is read from the top again if a number is in doubt."""
         for chunk, batch in self.cleaner.clean(self._kept(chunks), self._where.narrowed(table)):
-            self.summary.add(batch)
+            self.summary = added(self.summary, Summary.of(batch))
             yield chunk, batch
 
     def _kept(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
@@ -37,7 +39,7 @@ class Scan:
 
     def __iadd__(self, later: Self) -> Self:
         self.cleaner += later.cleaner
-        self.summary += later.summary
+        self.summary = added(self.summary, later.summary)
         self.rows_read += later.rows_read
         self._where += later._where
         self._totals += later._totals
@@ -51,5 +53,12 @@ class Scan:
         if not self.summary.rows:
             message = "where: no row holds all these values together. Loosen it."
             raise refusal(message, *self._where.key)
+        if not self.summary.cases:
+            raise refusal(
+                f'count: the column "{self.cleaner.source.count}" is 0 in every row, so there is '
+                "nothing to audit. Name the column that says how many cases a row stands for.",
+                "data",
+                "count",
+            )
         self._totals.finish()
         self.cleaner.finish()

@@ -1,6 +1,5 @@
 """Refusals that only the totals can show: nothing to audit, or labels that leave it a guess."""
 
-from baserate.core.evidence.batch import Cases
 from baserate.core.evidence.tally import Tally
 from baserate.core.inputs import Columns, DataSource, Scenario
 from baserate.errors import refusal
@@ -60,16 +59,6 @@ def check_labels(source: DataSource, cells: Cells) -> None:
             "alerts to the list.",
             "data",
             "positives",
-        )
-
-
-def check_counts(source: DataSource, counted: Cases) -> None:
-    if source.count and not counted.batches.run(lambda batches: any(map(len, batches))):
-        raise refusal(
-            f'count: the column "{source.count}" is 0 in every row, so there is nothing to audit. '
-            "Name the column that says how many cases a row stands for.",
-            "data",
-            "count",
         )
 
 

@@ -22,7 +22,6 @@ from baserate.tally.cells import CellCounter, Cells
 from baserate.tally.corrections import corrected
 from baserate.tally.decisions import decide, flags_of, is_unseen, scored
 from baserate.tally.folding import Order, one_row_each
-from baserate.tally.rules import united_by_entity
 from baserate.tally.sums import histogram, times
 from baserate.tally.timeline import Slots, timeline_of
 from baserate.values.spelling import quoted
@@ -50,13 +49,9 @@ def as_entities(
         positives = scored(decide(events, detectors))
         timeline = timeline_of(scenario, source, cases.checked, slots, days, positives)
     dates, undated_too = (timeline.dates, timeline.keeps_undated) if timeline else (None, True)
-    is_audited = partial(_within, dates=dates, undated_too=undated_too)
-    entities = one_row_each(cases.batches, order, is_audited if dates else None)
-    firings = cases.firings
-    if any(each is not None for each in firings):
-        entities, firings = united_by_entity(cases, entities, is_audited)
-    else:
-        entities = entities.kept()
+    is_audited = partial(_within, dates=dates, undated_too=undated_too) if dates else None
+    folded = one_row_each(cases.batches, order, cases.firings, is_audited).kept()
+    entities, firings = folded.map(lambda each: each[0]), folded.total(lambda each: each[1])
     long_lived = False
     if len(days) > 1 and (firsts := _cases_by_day(entities, slots)).any():
         row_day, first_day = (np.average(range(slots.days), weights=w) for w in (by_slot, firsts))
@@ -100,7 +95,7 @@ def tally_entities(
         entities = _audited(cases, audited, tally).map(lambda b: replace(b, entity=b.id))
     else:
         slim = audited_rows.map(lambda b: Batch(b.label, (None,), b.flags, entity=b.entity))
-        entities = one_row_each(slim, Order([False]))
+        entities = one_row_each(slim, Order([False])).map(lambda each: each[0])
     of_entities, with_events = entities.total(_count_entities)
     event_rows = concatenate(events)
     is_scored = np.isin(np.asarray(event_rows.entity), np.concatenate(with_events))

@@ -51,22 +51,17 @@ class FirstPass:
 def first_pass(
     decided: Passes[Batch], source: DataSource, slots: Slots, strata: Strata
 ) -> FirstPass:
-    daily, entities, positives, left_out, gaps = decided.run(
-        partial(_gather, source, slots, strata)
-    )
-    events, (no_score, unclear, unseen) = concatenate(positives), map(round, left_out)
-    return FirstPass(
-        decided, source, slots, strata, daily, entities, events, no_score, unclear, unseen, gaps
-    )
+    daily, entities, positives, *rest = decided.run(partial(_gather, source, slots, strata))
+    return FirstPass(decided, source, slots, strata, daily, entities, concatenate(positives), *rest)
 
 
 def _gather(
     source: DataSource, slots: Slots, strata: Strata, batches: Iterator[Batch]
-) -> tuple[CellCounter, CellCounter | None, list[Batch], tuple[float, float, float], Any]:
+) -> tuple[Any, ...]:
     weighted = source.weight is not None
     daily = CellCounter(slots.days + 1, weighted, strata.count, source.amount is not None)
     entities = CellCounter(GROUPS, weighted) if source.entity and source.time else None
-    positives, blank, unclear, unseen = [], 0.0, 0.0, 0.0
+    positives, blank, unclear, unseen = [], 0, 0, 0
     gaps = np.False_
     for batch in batches:
         kept = flags_of(batch, 0) != BLANK
@@ -82,4 +77,4 @@ def _gather(
             entities.add(entity_group(batch), batch)
         positives.append(batch.where(batch.label == YES))
         gaps = gaps | np.array([BLANK in flags_of(batch, at) for at in range(len(batch.flags))])
-    return daily, entities, positives, (blank - unclear, unclear, unseen), gaps
+    return daily, entities, positives, blank - unclear, unclear, unseen, gaps

@@ -15,7 +15,6 @@ from baserate.tally.blocks import check_top_scores_have_outcomes, count_unseen, 
 from baserate.tally.checks import (
     check_any_cases,
     check_base_rate,
-    check_counts,
     check_labels,
     check_questions_can_be_answered,
 )
@@ -45,13 +44,12 @@ def columns_by_position(scenario: Scenario) -> dict[int, Columns]:
 
 def tally_cases(scenario: Scenario, source: DataSource, cases: Cases) -> Tally:
     cases = replace(cases, batches=cases.batches.map(counted))
-    check_counts(source, cases)
     detectors = columns_by_position(scenario)
     detectors[0] = by_code(detectors[0], cases.threshold_segment_names)
     if source.only_alerts and _needs_threshold(detectors[0]):
         detectors[0] = replace(detectors[0], threshold=loosest_score(detectors[0], cases.batches))
     source = settled(source, list(detectors.values()), cases.batches)
-    slots = Slots.covering(cases.batches) if source.time else Slots()
+    slots = Slots.covering(cases.days) if source.time else Slots()
     rows, of_rows = cases, source
     if source.unit == "entity":
         cases = as_entities(scenario, source, list(detectors.values()), rows, slots)

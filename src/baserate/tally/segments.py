@@ -81,5 +81,5 @@ class SegmentCounter:
         )
 
     def _by_value(self, counter: CellCounter) -> ClusterTables:
-        tables, shape = counter.tables(self._scope.source.unlabelled), (len(self._names), -1, 4)
-        return ClusterTables(tables.weight.reshape(shape), tables.squares.reshape(shape))
+        tables = counter.tables(self._scope.source.unlabelled)
+        return tables.map(lambda sums: sums.reshape(len(self._names), -1, 4))

@@ -7,9 +7,8 @@ from datetime import date, timedelta
 import numpy as np
 
 from baserate.core import calendar
-from baserate.core.evidence.batch import NO_DAY, Batch, date_of, day_number
+from baserate.core.evidence.batch import Batch, date_of, day_number
 from baserate.core.evidence.checked import Checked
-from baserate.core.evidence.passes import Passes
 from baserate.core.evidence.pending import LabelDelay
 from baserate.core.evidence.tally import Dates
 from baserate.core.inputs import DataSource, DateRange, Scenario, TrendPeriod
@@ -32,14 +31,12 @@ class Slots:
     days: int = 0
 
     @classmethod
-    def covering(cls, batches: Passes[Batch]) -> "Slots":
-        ends = batches.total(_ends)
-        if not ends:
+    def covering(cls, days: range) -> "Slots":
+        if not days:
             raise refusal(
                 "time: every date is blank. Name the column that holds them.", "data", "time"
             )
-        first, last = min(end[0] for end in ends), max(end[1] for end in ends)
-        slots = cls(first, last - first + 1)
+        slots = cls(days.start, len(days))
         if slots.days > MOST_YEARS * 366:
             raise refusal(
                 f"time: the dates run from {slots.day(1)} to {slots.day(slots.days)}, more than "
@@ -62,12 +59,6 @@ class Slots:
         """The first and last slot of these days; an empty run if the data has none of them."""
         before = self.first - 1
         return max(day_number(first) - before, 1), min(max(day_number(last) - before, 0), self.days)
-
-
-def _ends(batch: Batch) -> list[tuple[int, int]]:
-    assert batch.day is not None
-    dated = batch.day[batch.day != NO_DAY] if NO_DAY in batch.day else batch.day
-    return [(int(dated.min()), int(dated.max()))] if len(dated) else []
 
 
 @dataclass(frozen=True)

@@ -62,8 +62,8 @@ class Batch:
     def __len__(self) -> int:
         return len(self.label)
 
-    def cases(self, rows: NDArray[np.bool_]) -> float:
-        return float(np.count_nonzero(rows) if self.count is None else self.count[rows].sum())
+    def cases(self, rows: NDArray[np.bool_]) -> int:
+        return int(np.count_nonzero(rows) if self.count is None else self.count[rows].sum())
 
     def moments(self) -> NDArray[np.int64]:
         """Milliseconds since 1970. A row with no date comes last."""
@@ -71,6 +71,11 @@ class Batch:
         since = self.day * np.int64(MILLISECONDS_A_DAY)
         since = since if self.time_of_day is None else since + self.time_of_day
         return np.where(self.day == NO_DAY, np.iinfo(np.int64).max, since)
+
+    def arrays(self, without: Sequence[str] = ()) -> list[NDArray[Any]]:
+        values = (value for name, value in vars(self).items() if name not in without)
+        fields = (value if isinstance(value, tuple) else (value,) for value in values)
+        return [array for field in fields for array in field if array is not None]
 
     def take(self, rows: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "Batch":
         return _by_column([self], lambda columns: columns[0][rows])
@@ -94,6 +99,7 @@ class Cases:
 
     batches: Passes[Batch]
     rows: int
+    days: range = range(0)  # from the first with a case to the last, since 1970
     segment_names: tuple[tuple[str, ...], ...] = ()  # for each segment column, by code
     version_names: tuple[str, ...] = ()
     stratum_names: tuple[str, ...] = ()

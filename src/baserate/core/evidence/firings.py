@@ -18,7 +18,6 @@ from baserate.core.stats.arrays import Floats, Indices, Mask
 Keys = NDArray[np.uint64]
 
 _RULE_BITS = MAX_RULES.bit_length()
-_FIT_THE_CACHE = 2_000  # combinations
 
 
 @dataclass(frozen=True)
@@ -70,8 +69,6 @@ class Firings:
 
     def index(self, keys: Keys) -> Indices:
         """The combination of each case."""
-        if len(self) <= _FIT_THE_CACHE:
-            return self.keys.searchsorted(keys)
         # Keys sought in order are found several times as fast, and most cases fire nothing.
         fired = np.flatnonzero(keys)
         fired = fired[keys[fired].argsort()]

@@ -8,7 +8,7 @@ from baserate.core.evidence.batch import YES, Batch
 from baserate.core.inputs import Exchange
 from baserate.core.stats.arrays import Mask
 from baserate.errors import refusal
-from baserate.reading.checks.data import Data, cases_in
+from baserate.reading.checks.data import Data
 from baserate.reading.columns.currencies import currencies_meant, currency_in_name, is_known
 from baserate.values.spelling import listing, quoted
 
@@ -58,7 +58,7 @@ def mixed_currencies(data: Data) -> None:
 
 def odd_amounts(data: Data) -> None:
     """Among events, a few blanks count as the average, and a few refunds as no loss."""
-    if not data.summary.has_odd_amounts:
+    if not data.summary.odd_amounts:
         return
     events, blank, negative, money, weight = data.batches.total(_amounts_of_events)
     odd = blank + negative
@@ -85,9 +85,9 @@ def _amounts_of_events(batch: Batch) -> tuple[int, int, int, float, float]:
     weights = known * (1.0 if batch.count is None else batch.count)
     weights = weights if batch.weight is None else weights * batch.weight
     return (
-        cases_in(batch, batch.label == YES),
-        cases_in(batch, ~known),
-        cases_in(batch, known & (batch.amount < 0)),
+        batch.cases(batch.label == YES),
+        batch.cases(~known),
+        batch.cases(known & (batch.amount < 0)),
         float((weights[known] * np.maximum(batch.amount[known], 0)).sum()),
         float(weights.sum()),
     )

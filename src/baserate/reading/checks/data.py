@@ -1,7 +1,7 @@
 """What a check is given: the clean rows, a summary of them, and ways to mend and to report."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -28,10 +28,6 @@ class Context:
     below_the_line: bool = False  # whether the rows are a sample of unflagged cases
 
 
-def cases_in(batch: Batch, rows: Mask) -> int:
-    return int(batch.cases(rows))
-
-
 def unscored_in(batch: Batch) -> Mask:
     """The rows on which the audited detector gave no answer."""
     score, flag = batch.scores[0], batch.flags[0]
@@ -41,43 +37,25 @@ def unscored_in(batch: Batch) -> Mask:
     return blank if flag is None else blank | (flag == BLANK)
 
 
-@dataclass
-class Summary:
+class Summary(NamedTuple):
     """What is looked at in all data, gathered as it is read so that clean data costs no pass."""
 
+    daily: Daily
+    listed: Daily  # cases on a list of positives, by their own day
     rows: int = 0
     cases: int = 0
-    daily: Daily = field(default_factory=Daily)
-    listed: Daily = field(default_factory=Daily)  # cases on a list of positives, by their own day
-    has_unscored: bool = False
-    has_odd_amounts: bool = False
+    unscored_rows: int = 0
+    odd_amounts: int = 0  # rows with none, and events with a negative one
 
     @classmethod
     def of(cls, batch: Batch) -> Self:
-        summary = cls()
-        summary.add(batch)
-        return summary
-
-    def add(self, batch: Batch) -> None:
-        self.rows += len(batch)
-        self.cases += len(batch) if batch.count is None else int(batch.count.sum())
-        if batch.day is not None:
-            self.daily.add(batch.day, batch.count)
-            if batch.delay is not None:
-                self.listed.add(batch.day[batch.delay != UNLISTED])
-        self.has_unscored = self.has_unscored or bool(unscored_in(batch).any())
-        if batch.amount is not None and not self.has_odd_amounts:
-            below = (batch.amount < 0) & (batch.label == YES)
-            self.has_odd_amounts = bool(below.any() or not np.isfinite(batch.amount).all())
-
-    def __iadd__(self, other: Self) -> Self:
-        self.rows += other.rows
-        self.cases += other.cases
-        self.daily += other.daily
-        self.listed += other.listed
-        self.has_unscored |= other.has_unscored
-        self.has_odd_amounts |= other.has_odd_amounts
-        return self
+        daily, listed, odd = Daily.of(batch.day, batch.count), Daily(), 0
+        if batch.day is not None and batch.delay is not None:
+            listed = Daily.of(batch.day[batch.delay != UNLISTED])
+        if (amount := batch.amount) is not None:
+            odd = int(np.count_nonzero(~np.isfinite(amount) | (amount < 0) & (batch.label == YES)))
+        cases = len(batch) if batch.count is None else int(batch.count.sum())
+        return cls(daily, listed, len(batch), cases, int(np.count_nonzero(unscored_in(batch))), odd)
 
 
 class Rows(NamedTuple):

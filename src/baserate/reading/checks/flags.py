@@ -7,7 +7,7 @@ import numpy as np
 from baserate.core.evidence.batch import BLANK, NO, YES, date_of
 from baserate.core.stats.arrays import Floats
 from baserate.errors import refusal
-from baserate.reading.checks.data import Data, cases_in
+from baserate.reading.checks.data import Data
 from baserate.reading.columns.labels import LabelReader, Value, canonical
 from baserate.values.spelling import quoted
 
@@ -106,7 +106,7 @@ def minus_one_label(data: Data) -> None:
     if reader is None or not (minus := reader.values.get("-1")):
         return
     ones, minus_ones = data.batches.total(
-        lambda batch: (cases_in(batch, batch.label == YES), cases_in(batch, batch.label == NO))
+        lambda batch: (batch.cases(batch.label == YES), batch.cases(batch.label == NO))
     )
     if ones > 2 * minus_ones:
         raise refusal(

@@ -124,17 +124,10 @@ def _records(batch: Batch, start: int) -> NDArray[Any]:
     records["id"], records["label"] = _ids(batch), batch.label
     records["row"] = np.arange(start, start + len(batch))
     rest = np.zeros(len(batch), np.uint64)
-    for column in _compared(batch):
-        if column is not None:
-            rest = mixed(rest ^ _bits(column))
+    for column in batch.arrays(without=_NOT_COMPARED):
+        rest = mixed(rest ^ _bits(column))
     records["rest"], records["labelled"] = rest, batch.delay is not None and batch.delay == LABELLED
     return records.compress(_ids(batch) != NO_ID)
-
-
-def _compared(batch: Batch) -> list[NDArray[Any] | None]:
-    """Every column but the id and the label."""
-    others = (value for name, value in vars(batch).items() if name not in _NOT_COMPARED)
-    return [column for value in others for column in (value if type(value) is tuple else [value])]
 
 
 def _bits(column: NDArray[Any]) -> NDArray[np.uint64]:

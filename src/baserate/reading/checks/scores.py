@@ -13,7 +13,7 @@ from baserate.core.evidence.checked import Unscored
 from baserate.core.inputs import Unlabelled
 from baserate.core.stats.arrays import Floats
 from baserate.errors import refusal
-from baserate.reading.checks.data import Data, cases_in, unscored_in
+from baserate.reading.checks.data import Data, unscored_in
 from baserate.values.spelling import quoted
 
 _FEWEST_EVENTS = 3
@@ -24,7 +24,7 @@ _ENOUGH_SCORES = 50
 
 def unscored_cases(data: Data) -> None:
     """Leaving them out flatters the detector if they are more often events than the rest."""
-    if not data.summary.has_unscored:
+    if not data.summary.unscored_rows:
         return
     totals, any_cleared = data.batches.total(partial(_by_scoring, data.source.unlabelled))
     (cases, known, events), (scored, known_scored, events_scored) = totals.tolist()
@@ -60,7 +60,7 @@ def _by_scoring(unlabelled: Unlabelled | None, batch: Batch) -> tuple[NDArray[np
     unscored = unscored_in(batch)
     labelled = (batch.label != BLANK) | (unlabelled == "negative")
     totals = [
-        [cases_in(batch, rows & each) for each in (rows, labelled, batch.label == YES)]
+        [batch.cases(rows & each) for each in (rows, labelled, batch.label == YES)]
         for rows in (unscored, ~unscored)
     ]
     return np.array(totals), batch.flags[0] is None or NO in batch.flags[0]

@@ -132,7 +132,7 @@ class LabelReader:
                 value.cases += size
                 if dated and day is not None:
                     rows = found.codes == code
-                    value.daily.add(day[rows], None if count is None else count[rows])
+                    value.daily += Daily.of(day[rows], None if count is None else count[rows])
 
     def _code(self, spelling: str, chunk: Chunk, row: int) -> int:
         value = canonical(spelling)

@@ -6,9 +6,6 @@ What is quick to read again is not kept at all.
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
-
-from numpy.typing import NDArray
 
 from baserate.core.evidence.batch import LAST_ROWS, Batch, concatenate
 from baserate.reading.spool import Spool
@@ -45,7 +42,7 @@ class Store:
 
     def add(self, batch: Batch) -> None:
         start, self.rows = self.rows, self.rows + len(batch)
-        self._budget -= sum(array.nbytes for array in _arrays(batch))
+        self._budget -= sum(array.nbytes for array in batch.arrays())
         if self._budget < 0 and not (self._spooled or self._anew):
             self._anew = self._again()
         if self._anew:
@@ -54,7 +51,7 @@ class Store:
                 self._kept.popleft()
         elif self._budget >= 0:
             # A view would keep its whole chunk alive, beyond the budget.
-            is_view = not all(array.flags.owndata for array in _arrays(batch))
+            is_view = not all(array.flags.owndata for array in batch.arrays())
             own = concatenate([batch]) if is_view and self._budget < math.inf else batch
             self._kept.append((start, _read_only(own)))
         else:
@@ -84,11 +81,6 @@ def _joined(parts: Sequence[Batch]) -> Batch:
 
 
 def _read_only(batch: Batch) -> Batch:
-    for array in _arrays(batch):
+    for array in batch.arrays():
         array.flags.writeable = False  # every pass sees the same arrays
     return batch
-
-
-def _arrays(batch: Batch) -> list[NDArray[Any]]:
-    fields = (value if isinstance(value, tuple) else (value,) for value in vars(batch).values())
-    return [array for field in fields for array in field if array is not None]
