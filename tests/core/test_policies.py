@@ -204,8 +204,15 @@ def test_reviewers_are_compared_with_the_alerts_that_reach_them(detector, keys, 
     worked, sampled = audit(real), audit(80)
     assert worked.review.consistent and worked.review.real_predicted == approx(real)
     assert "of those that reach the" in report_html(worked)
-    assert sampled.review.consistent and sampled.review.real_predicted == approx(80)
+    assert not sampled.review.consistent  # though a fifth of all alerts are real
+    assert sampled.review.real_predicted == audit(100).review.real_predicted == approx(real)
     assert audit(0).verdict.diagnosis == audit(390).verdict.diagnosis == "contradicted"
+
+
+def test_reviewers_who_take_alerts_as_they_arrive_are_compared_with_them_all():
+    reviewed = {"alerts": 400, "real": 300}
+    review = audit_grouped(GRADED, reviewed=reviewed, queue="arrival", **SWAMPED).review
+    assert not review.consistent and review.real_predicted == approx(80)
 
 
 def test_false_blocks_have_their_own_price_in_the_break_even_sensitivity():

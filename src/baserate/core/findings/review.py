@@ -33,21 +33,15 @@ class Review:
 def check_review(
     reviewed: Reviewed, conditions: Conditions, audited: DetectorAudit, today: Option
 ) -> Review:
-    """Reviewers check a sample of all alerts, or those that blocks and the queue leave them."""
+    """The benchmark is the alerts that reach the team, after any blocks and a sorted queue."""
     observed = reviewed.real / reviewed.alerts
     ends = Proportion(reviewed.real, reviewed.alerts - reviewed.real).interval() or (0.0, 1.0)
-
-    def fits(share: Share) -> bool:
-        return could_be_equal(observed, ends, share.value, (share.low, share.high))
-
-    of_all = audited.share_real
-    predicted = min(
-        filter(None, (of_all, _real_among_worked(conditions, today))),
-        key=lambda share: (not fits(share), abs(share.value - observed)),
-        default=None,
+    of_worked = bool(
+        today.outcome.blocked or (today.unworked_alerts and is_sorted(conditions, today))
     )
+    predicted = _real_among_worked(conditions, today) if of_worked else audited.share_real
     rate = base_rate = None
-    if conditions.has_both_classes and audited.sensitivity and observed and predicted is of_all:
+    if conditions.has_both_classes and audited.sensitivity and observed and not of_worked:
         rate = false_positive_rate_for(observed, conditions.known_base_rate, audited.sensitivity)
         base_rate = base_rate_for(observed, audited.outcome.point) if observed < 1 else None
     return Review(
@@ -56,17 +50,15 @@ def check_review(
         observed_precision=observed,
         interval=ends,
         predicted=predicted.value if predicted else None,
-        of_worked=predicted is not of_all,
-        consistent=predicted is not None and fits(predicted),
+        of_worked=of_worked,
+        consistent=predicted is not None
+        and could_be_equal(observed, ends, predicted.value, (predicted.low, predicted.high)),
         implied_false_positive_rate=rate if rate is not None and rate <= 1 else None,
         implied_base_rate=base_rate,
     )
 
 
 def _real_among_worked(conditions: Conditions, today: Option) -> Share | None:
-    """None if the team's alerts are like the rest."""
-    if not (today.outcome.blocked or (today.unworked_alerts and is_sorted(conditions, today))):
-        return None
     cases, shares = today.cases, play_out(conditions, today.cases, today.policy).reviewed
     worked = cases.sums.scaled(shares)
     real, false = worked.total(cases.event), worked.total(~cases.event)
