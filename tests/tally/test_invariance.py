@@ -61,6 +61,8 @@ def test_lower_is_riskier_mirrors_the_scores(shape):
 @every_shape
 def test_a_printed_threshold_typed_back_gives_the_same_counts(shape, lower):
     table, model = random_table(4, shape), {**MODEL, "lower_is_riskier": lower}
+    if lower:  # a score that points the wrong way gets no menu
+        table = table.with_columns(score=1 - pl.col("score"))
     audit = audit_of(table, model, costs=COSTS)
     assert len(audit.thresholds.menu) > 2
     for option in audit.thresholds.menu:

@@ -129,7 +129,7 @@ _KEYS: dict[type, str] = {
     WaitBand: "hours entities",
     Cheapest: "threshold cost block_threshold",
     Calibration: "brier miscalibration discrimination uncertainty verdict bands out_of",
-    Band: "low high mean_score cases events share interval lean",
+    Band: "low high mean_score cases events share interval lean judged",
     NoDetector: "accuracy cost",
     CheckedClaim: "name claimed actual finding",
     Cascade: "source name stages overlap with_overlap measured either measured_overlap",

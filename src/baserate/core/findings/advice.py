@@ -39,7 +39,10 @@ def recommend(
     fewest = min(side.cases for side in audited.observed.by_class) if audited.observed else None
     if fewest is not None and fewest < HANDFUL:
         return Recommendation("undecided", "too_few_cases")
-    advice = choose(choices.options, conditions, choices.thresholds)
+    if audited.score_is_useless and verdict.useless:
+        advice = _instead(choices.options, conditions)
+    else:
+        advice = choose(choices.options, conditions, choices.thresholds)
     unseen = conditions.blocking and conditions.blocking.unseen.cases
     if advice.reason == "nothing_to_choose_by" and unseen:
         return Recommendation("undecided", "blocks_unchecked")
@@ -128,6 +131,14 @@ def _with_flip(
     if factor <= reported or reported / factor < _FEWEST_REPORTED:
         return advice
     return replace(advice, flips_at_reported=reported / factor, flips_to=other)
+
+
+def _instead(options: Sequence[Option], conditions: Conditions) -> Recommendation:
+    """Of a score that tells next to nothing: a rival, or none if that surely pays, or a repair."""
+    others = [o for o in options if o.kind in ("keep", "no_detector", "detector")]
+    advice = choose(others, conditions, None)
+    stop = advice.kind == "no_detector" and advice.option and advice.option.beats_luck
+    return advice if stop or advice.kind == "detector" else Recommendation("replace", "hopeless")
 
 
 def _hopeless(options: Sequence[Option], advice: Recommendation, verdict: Verdict) -> bool:

@@ -44,6 +44,7 @@ class Band:
     interval: Interval
     lean: Lean | None
     variance: float  # of `events`, were the scores right
+    judged: bool = True  # not where unreported events could make up any shortfall
 
     @property
     def information(self) -> float:
@@ -174,7 +175,8 @@ def _bands(
         found = _band(edges[low], edges[high], events, non_events, promise, share, alpha)
         alerted = scores.alerted_negatives.cases[starts[low] : starts[high]].sum()
         may_hide_events = by_complaint and non_events.cases > alerted
-        return replace(found, lean=None) if may_hide_events and found.lean == "too_high" else found
+        judged = found.lean == "too_low" or not may_hide_events
+        return found if judged else replace(found, lean=None, judged=False)
 
     # Walk down from the top, closing a band once it holds, or promises, its share of the events.
     all_events, _, all_promised = totals(0, len(edges) - 1)

@@ -52,6 +52,8 @@ def choices_of(
     today = option_of(conditions, _today(tally, conditions, audited))
     options, cascade, thresholds = [today], None, None
     found = _candidates(scenario, tally, conditions, detectors) if tally else iter(())
+    useless = {detector.name for detector in detectors if detector.score_is_useless}
+    found = (c for c in found if c.rule or not (c.tune and c.name in useless))
     if tally and not conditions.misses_known and today.outcome.expected.true_positives:
         # Only a change among the cases that were checked has a price.
         fewer = (c for c in found if c.kind == "retire_rules" or c.rule == "both")
@@ -66,7 +68,7 @@ def choices_of(
         if audited.outcome.expected.alerts and not cascade.measured:
             both = _as_a_whole("second_opinion", cascade.name, cascade.leading)
             options.append(replace(option_of(conditions, both, today), rule="both", assumed=True))
-        if today.cases.cut_points:
+        if today.cases.cut_points and not audited.score_is_useless:
             thresholds = threshold_menu(conditions, today.cases, today)
             options += [o for o in thresholds.menu if o is not today]
     tested = sum(o.saving is not None and o.kind != "no_detector" for o in options)

@@ -75,6 +75,7 @@ class DetectorAudit:
     sketch: Sketch | None = None
     net_benefit: tuple[NetBenefit, ...] = ()
     roc_flatters: bool = False  # the area looks good only because it ignores rarity
+    score_is_useless: bool = False  # it is shown to rank at best barely better than chance
     rule_set: RuleSetAudit | None = None
 
     @property

@@ -14,6 +14,10 @@ from baserate.core.findings.detectors import DetectorAudit
 from baserate.core.findings.net_benefit import net_benefit
 from baserate.core.findings.precision_recall import cheapest, precision_recall
 
+_BARELY_RANKS = 0.6  # the ROC area
+_THIN = 0.2  # a range of the area this wide condemns nothing
+_BARELY_LIFTS = 1.5  # the odds of the average precision, over those of the base rate
+
 
 def audit_scores(
     tally: Tally, conditions: Conditions, detectors: Sequence[DetectorAudit], risks: Sequence[float]
@@ -33,6 +37,7 @@ def audit_scores(
                 detector,
                 average_precision=precision,
                 roc_flatters=base_rate < 0.1 and (detector.roc_auc or 0) > 0.9 and precision < 0.8,
+                score_is_useless=_is_useless(detector, precision, tally, conditions),
                 sketch=curve.sketch(),
                 cheapest=cheapest(curve, scores, cases),
                 net_benefit=net_benefit(scores, base_rate, risks) if scores.probabilities else (),
@@ -42,6 +47,17 @@ def audit_scores(
             rivals = max(len(scored) - 1, 1)
             comparisons.append(compare(detector.name, pair, scores, curve, rivals, design))
     return tuple(detectors), tuple(comparisons)
+
+
+def _is_useless(
+    detector: DetectorAudit, precision: float, tally: Tally, conditions: Conditions
+) -> bool:
+    """The area alone would overlook top scores that are telling, or that nobody checked."""
+    (low, high), p = detector.intervals.roc_auc or (0, 1), conditions.known_base_rate
+    if tally.unchecked_alerts or (conditions.blocking and conditions.blocking.unseen.cases):
+        return False
+    flat = precision * (1 - p) < _BARELY_LIFTS * p * (1 - precision)
+    return flat and high < min(_BARELY_RANKS, low + _THIN)
 
 
 def _with_scores(

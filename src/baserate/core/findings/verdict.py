@@ -25,7 +25,7 @@ Diagnosis = Literal[
     # It cannot be judged.
     "contradicted", "misses_unknown", "no_events", "only_events", "too_few",
     # Its rates speak against it.
-    "backwards", "silent", "no_better_than_chance", "weak", "misses_most",
+    "backwards", "silent", "useless_score", "no_better_than_chance", "weak", "misses_most",
     # Something else does.
     "not_worth_it", "worsened", "below_limits", "claim_fails", "swamped", "misses_many",
     "misses_unproven",
@@ -62,7 +62,7 @@ class Verdict:
     @property
     def useless(self) -> bool:
         """As it is set, which is bigger news than any limit, claim or queue."""
-        return self.diagnosis in ("backwards", "silent", "no_better_than_chance")
+        return self.diagnosis in ("backwards", "silent", "useless_score", "no_better_than_chance")
 
     @property
     def real(self) -> Portion | None:
@@ -118,6 +118,8 @@ def _diagnosis(
         return "too_few"
     as_chance = caught.high <= wrongly.low + SLACK or 1 in (wrongly.value, detector.flag_rate)
     weak = caught.high * (1 - wrongly.low) < _TELLING_ODDS * wrongly.low * (1 - caught.high)
+    if detector.score_is_useless and (as_chance or weak or caught.low <= wrongly.high):
+        return "useless_score"  # unless a flag of its own does better
     if (as_chance or weak) and area and area.low > 0.5 and _queue_decides(detector, conditions):
         return "swamped"
     if as_chance or weak:

@@ -43,13 +43,14 @@ def sections_of(audit: Audit) -> list[list[Section]]:
 
 
 def _against_the_advice(audit: Audit) -> set[Section]:
-    """The lessons on false alarms, under advice to raise more, unless they were asked for."""
+    """The lessons on false alarms, under advice to raise more or to start again, unless asked."""
     chosen, scenario = audit.recommendation.option, audit.scenario
-    if not (chosen and chosen.extra_caught > 0 and chosen.extra_false_alarms > 0):
+    flags_more = chosen and chosen.extra_caught > 0 and chosen.extra_false_alarms > 0
+    if not (flags_more or audit.verdict.diagnosis == "useless_score"):
         return set()
     second = audit.second_opinion
     called_for = {
-        "fix": chosen.kind == "operating_point",  # it holds the menu of settings
+        "fix": audit.recommendation.kind == "operating_point",  # it holds the menu of settings
         "second_opinion": second and (second.source != "copy" or second.with_overlap),
         "sweep": scenario.sweep,
     }
