@@ -4,10 +4,13 @@ import json
 import math
 from dataclasses import replace
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 
-from baserate.core.editions import Advice, advice_changed, as_edition, worth_telling
+import baserate
+from baserate.core.editions import Advice, advice_changed, as_edition, with_hindsight, worth_telling
+from baserate.core.findings.hindsight import Forecast
 from baserate.publish.digest import digest
 from baserate.publish.figures import figures_of, snapshot_from
 from tests.core.scenarios import MODEL, counted, northpay
@@ -130,3 +133,37 @@ def test_a_digest_ignores_the_last_digits_and_the_sign_of_zero():
 def test_the_digest_is_blind_to_the_order_of_summing():
     assert digest([12345.675 + 1e-11, 1e-17]) == digest([12345.675 - 1e-11, -1e-17])
     assert digest(12345.67) != digest(12345.68)
+
+
+def scored(threshold, **keys):
+    scores, labels = [0.9, 0.6, 0.6, 0.1], [1, 1, 0, 0]
+    data = {"label": "y", "count": "n"}
+    table = {"s": scores, "y": labels, "n": keys.pop("cases", [850, 150, 100, 90_000])}
+    detectors = [{"score": "s", "threshold": threshold}]
+    return baserate.audit({"detectors": detectors, "data": data, **keys}, table)
+
+
+def test_a_threshold_that_someone_raised_is_no_worsening():
+    edition = following(scored(0.5), scored(0.8))
+    assert edition.change.sensitivity_fell
+    assert edition.verdict.diagnosis == "good"
+
+
+def test_a_new_limit_does_not_excuse_a_fall():
+    fallen = scored(0.8, limits={"min_precision": 0.5})
+    before = scored(0.8, cases=[990, 10, 100, 90_000])
+    assert following(before, fallen).verdict.diagnosis == "worsened"
+
+
+def test_an_estimate_is_not_held_against_another_threshold():
+    start = date(2026, 1, 1)
+    forecasts = (Forecast(start, True, "sensitivity", 0.99, (0.97, 1.0)),)
+    old = replace(stored(scored(0.5), date(2026, 2, 1)), forecasts=forecasts)
+
+    def hindsight(audit):
+        settled = (SimpleNamespace(start=start, sensitivity=audit.detectors[0].sensitivity),)
+        later = replace(audit, settled=settled)
+        return with_hindsight(later, stored(audit), [old]).earlier_estimate
+
+    assert hindsight(scored(0.5, target_precision=0.8)).held
+    assert hindsight(scored(0.8)) is None

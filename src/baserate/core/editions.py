@@ -17,6 +17,7 @@ _WORTH_TELLING = 0.02
 _ALPHA_SINCE_PREVIOUS, _ALPHA_BESIDE_DRIFT, _ALPHA_SINCE_TOLD = 0.03, 0.005, 0.005
 _SAME_FIGURE = 1e-6  # another machine or row order may sum the last digits differently
 _FORECASTS_KEPT = 6
+_GOALS = ("costs", "capacity", "queue", "target_precision", "limits")
 _WOBBLE = 0.25  # of the step from today to what is advised
 
 
@@ -65,8 +66,7 @@ def as_edition(audit: Audit, now: Snapshot, previous: Snapshot | None) -> Audit:
     audit = replace(audit, as_of=now.reading.start)
     if previous is None:
         return audit
-    old, new = previous.settings, now.settings
-    changed = tuple(key for key in sorted(old.keys() | new.keys()) if old.get(key) != new.get(key))
+    changed = _settings_changed(previous, now)
     before, after = previous.reading, now.reading
     if after.observed and not before.observed and _same_rates(before, after):
         # Rates that turn out to be counts, as 29/30 is, are better evidence and no new setting.
@@ -76,12 +76,14 @@ def as_edition(audit: Audit, now: Snapshot, previous: Snapshot | None) -> Audit:
         change = _change_between(previous, now, dated=audit.dates is not None)
         if changed:
             change = replace(change, main_cause=None, log_odds=None, moved=())
-    return with_any_fall(replace(audit, change=change, settings_changed=changed))
+    audit = replace(audit, change=change, settings_changed=changed)
+    return audit if _move_rates(changed, audit) else with_any_fall(audit)
 
 
-def with_hindsight(audit: Audit, earlier: Iterable[Snapshot]) -> Audit:
-    """Say how an estimate in one of these editions turned out."""
-    editions = [(old.reading.start, old.forecasts) for old in earlier if old.reading.start]
+def with_hindsight(audit: Audit, now: Snapshot, earlier: Iterable[Snapshot]) -> Audit:
+    """Say how an estimate in one of these editions turned out, if it was of the same thing."""
+    alike = (old for old in earlier if not _move_rates(_settings_changed(old, now), audit))
+    editions = [(old.reading.start, old.forecasts) for old in alike if old.reading.start]
     return replace(audit, earlier_estimate=earlier_estimate(audit.settled, editions))
 
 
@@ -128,6 +130,15 @@ def advice_changed(before: Advice, now: Advice) -> bool:
     rules = {**before.retired, **now.retired}
     swapped = before.retired.keys() ^ now.retired.keys()
     return sum(rules[name] for name in swapped) > _WOBBLE * sum(rules.values())
+
+
+def _settings_changed(before: Snapshot, now: Snapshot) -> tuple[str, ...]:
+    return tuple(sorted({key for key, _ in before.settings.items() ^ now.settings.items()}))
+
+
+def _move_rates(settings: Iterable[str], audit: Audit) -> bool:
+    """Prices and limits do so only where they pick the threshold."""
+    return any(key not in _GOALS or audit.detectors[0].threshold_picked for key in settings)
 
 
 def _same_rates(before: Reading, now: Reading) -> bool:

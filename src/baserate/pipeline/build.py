@@ -60,5 +60,5 @@ def compared(audit: Audit, cases: Cases | None, draft: Draft) -> tuple[Audit, Dr
             draft = draft.with_figures({"added": added_since(old.figures, audit, cases)})
     now = snapshot_from(draft.edition.figures, draft.edition.date)
     earlier = [snapshot_from(each.figures, each.date) for each in draft.earlier_editions()]
-    audit = with_hindsight(as_edition(audit, now, next(iter(earlier), None)), earlier)
+    audit = with_hindsight(as_edition(audit, now, next(iter(earlier), None)), now, earlier)
     return audit, draft.with_figures({"news": sorted(news_of(audit))}) if draft.is_new else draft
