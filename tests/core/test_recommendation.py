@@ -269,3 +269,24 @@ def test_flagging_everything_is_weighed_without_scores_too():
     scenario = {"detectors": [{"counts": counts}], "costs": {"false_alarm": 1, "miss": 1000}}
     advice = baserate.audit(scenario).recommendation
     assert (advice.kind, advice.cost) == ("flag_everything", pytest.approx(900))
+
+
+@pytest.mark.parametrize("miss", [1000, "amount"])
+def test_alerts_of_unknown_outcome_may_be_worth_as_much_as_the_catches(miss):
+    table = {"s": [0.9, 0.9, 0.7, 0.51], "y": [1, 0, 0, None], "n": [1000, 1000, 2700, 300]}
+    data = {"label": "y", "count": "n", "amount": "amount", "only_alerts": True}
+    scenario = {
+        "detectors": [{"score": "s", "threshold": 0.5}],
+        "costs": {"false_alarm": 20, "miss": miss},
+        "data": data | {"unlabelled": "unknown", "sampled_by": [0.6]},
+    }
+    audit = baserate.audit(scenario, table | {"amount": [1000] * 4})
+    assert decision(audit) == ("undecided", "misses_unknown")
+    assert audit.options[1].saving.interval[0] < 54_000 - 300 * 1000
+
+
+def test_the_range_at_a_low_prevalence_is_that_of_a_stated_one():
+    low, real = counted((90, 20, 10, 180), domain="medical").at_low_prevalence
+    restated = counted((90, 20, 10, 180), domain="medical", base_rate=low)
+    assert (low, restated.at_low_prevalence) == (0.01, None)
+    assert real == restated.verdict.share_real

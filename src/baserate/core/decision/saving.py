@@ -13,7 +13,7 @@ from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.outcome import Outcome
 from baserate.core.decision.policy import Policy, Today
 from baserate.core.decision.pricing import gain_of, gain_per_case
-from baserate.core.decision.queue import Priced, play_out, restated
+from baserate.core.decision.queue import Priced, play_out, price, restated
 from baserate.core.evidence.confusion import ConfusionTable
 from baserate.core.evidence.design import Bunching
 from baserate.core.evidence.groups import CLEAR, CaseGroups, add_by
@@ -85,8 +85,7 @@ class Saving:
 
 
 def paired_saving(conditions: Conditions, cases: CaseGroups, policy: Policy) -> Saving:
-    cases = restated(conditions, cases)
-    return saving_between(play_out(conditions, cases, Today()), play_out(conditions, cases, policy))
+    return saving_between(price(conditions, cases, Today()), price(conditions, cases, policy))
 
 
 def saving_between(before: Priced, after: Priced) -> Saving:
@@ -138,7 +137,7 @@ def _paired(before: Priced, after: Priced) -> Difference:
         units[at] = own.unit if at % 2 and own.cases >= HANDFUL else max(own.unit, units[at])
     # A move is from one action to another, or to a better or worse place in the queue.
     moves = (before.actions[differs] * 3 + after.actions[differs]) * 2 + (reviewed + blocked > 0)
-    mean_amount, total = _mean_amount(every), np.zeros(4)
+    mean_amount, total = every.mean_amount, np.zeros(4)
     for move in np.flatnonzero(np.bincount(moves)):
         rows = moves == move
         total += _of_move(
@@ -184,11 +183,6 @@ def _of_move(
         # A sum of amounts is taken to be as skewed as a gamma with its mean and variance.
         skew=2 * design.variance(money_squares, like) ** 2 / money if money else 0.0,
     )
-
-
-def _mean_amount(cases: CaseGroups) -> float:
-    amount = cases.sums.amount
-    return 0.0 if amount is None else float(amount.sum() / (cases.by_class[0].sum() or 1.0))
 
 
 def unpaired_saving(

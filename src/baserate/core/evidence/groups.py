@@ -53,6 +53,12 @@ class CaseGroups:
         events = self.sums.weight * self.event
         return events, self.sums.weight - events
 
+    @property
+    def mean_amount(self) -> float:
+        """Of the events."""
+        amount = self.sums.amount
+        return 0.0 if amount is None else float(amount.sum() / (self.by_class[0].sum() or 1.0))
+
     def table(self, flagged: Mask) -> ConfusionTable:
         cell = 2 * ~flagged + ~self.event
         sums = self.sums.map(lambda column: add_by(cell, column, 4))

@@ -177,7 +177,7 @@ def _with_all_doubts(option: Option, conditions: Conditions, tested: int) -> Opt
         if_events = unseen.weight * max(costs.miss, costs.review) + unseen.amount * costs.by_amount
         saving = saving.widened(if_events, unseen.weight * costs.false_block)
     if (unknown := conditions.unlabelled_alerts) and _may_drop_alerts(option):
-        per_case = gain_per_case(costs, conditions.mean_amount or 0.0)
+        per_case = gain_per_case(costs, conditions.mean_amount or option.cases.mean_amount)
         saving = saving.widened(*(unknown * max(each, 0.0) for each in per_case))
     return replace(option, saving=saving)
 
