@@ -170,3 +170,22 @@ def test_a_wide_range_leads_page_one():
 )
 def test_page_one_offers_an_assumed_second_opinion_only_for_a_sound_detector(scenario, offered):
     assert any(option.assumed for option in View(baserate.audit(scenario)).choices) == offered
+
+
+@pytest.mark.parametrize(
+    ("score", "said"),
+    [
+        (0.9, "Every alert that the review team gets to is real"),
+        (0.6, "Among the alerts worked, the detector raises 40 false alarms to catch 10 real"),
+    ],
+)
+def test_the_worth_of_a_swamped_detector_is_that_of_the_alerts_worked(score, said):
+    table = {"s": [score, 0.6, 0.1], "y": [1, 0, 0], "n": [100, 400, 500]}
+    scenario = {
+        "population": 1000,
+        "capacity": 50,
+        "detectors": [{"score": "s", "threshold": 0.5}],
+        "data": {"label": "y", "count": "n"},
+    }
+    audit = baserate.audit(scenario, table)
+    assert said in " ".join(blocks_of(baserate.to_html(audit)))
