@@ -24,8 +24,14 @@ _Tops = tuple[Floats, ...]  # of the labelled alerts and of the others: rows of 
 
 
 def count_unseen(decided: Passes[Batch], scope: Scope) -> WeightedCount:
-    """Those on the days audited."""
-    return decided.total(lambda b: total_of(scope.within(b.where(is_unseen(scope.source, b)))))
+    """Those on the days audited. As for an event, a negative amount counts as none."""
+
+    def count(batch: Batch) -> WeightedCount:
+        unseen = scope.within(batch.where(is_unseen(scope.source, batch)))
+        amount = None if unseen.amount is None else np.fmax(unseen.amount, 0)
+        return total_of(replace(unseen, amount=amount))
+
+    return decided.total(count)
 
 
 def with_unseen(headline: Corrected, unseen: WeightedCount) -> Corrected:

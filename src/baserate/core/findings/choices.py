@@ -172,12 +172,14 @@ def _with_all_doubts(option: Option, conditions: Conditions, tested: int) -> Opt
         return option
     if option.kind != "no_detector":
         saving = saving.best_of(tested)
+    mean_amount = conditions.mean_amount or option.cases.mean_amount
     if blocking and (option.kind in _UNBLOCKING or option.rule == "both"):
         unseen = blocking.unseen
-        if_events = unseen.weight * max(costs.miss, costs.review) + unseen.amount * costs.by_amount
+        amount = unseen.amount or unseen.weight * mean_amount  # a declined payment may show none
+        if_events = unseen.weight * max(costs.miss, costs.review) + amount * costs.by_amount
         saving = saving.widened(if_events, unseen.weight * costs.false_block)
     if (unknown := conditions.unlabelled_alerts) and _may_drop_alerts(option):
-        per_case = gain_per_case(costs, conditions.mean_amount or option.cases.mean_amount)
+        per_case = gain_per_case(costs, mean_amount)
         saving = saving.widened(*(unknown * max(each, 0.0) for each in per_case))
     return replace(option, saving=saving)
 
