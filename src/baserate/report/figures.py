@@ -77,7 +77,6 @@ def _lifted(text: ElementTree.Element, svg: ElementTree.Element) -> Markup:
 chart = SimpleNamespace(
     **{draw.__name__: _inline(draw) for draw in (icons, tree, bars, plot, series)},
     **{part.__name__: _taking_text(part) for part in (Axis, Bar, Line, Mark, Rule, Moment)},
-    pairs=lambda first, second: list(zip(first, second, strict=True)),
     periods_per_point=periods_per_point,
     percent=formatting.stated_percent,
     plain=formatting.short,

@@ -66,9 +66,8 @@ def restated(conditions: Conditions, cases: CaseGroups) -> CaseGroups:
     """Scaled to the population, at its base rate."""
     seen = ConfusionTable(*(WeightedCount(weight=float(side.sum())) for side in cases.by_class))
     factors = conditions.class_factors(seen)
-    return (
-        cases if all(math.isclose(f, 1, rel_tol=1e-13) for f in factors) else cases.scaled(*factors)
-    )
+    unchanged = all(math.isclose(factor, 1, rel_tol=1e-13) for factor in factors)
+    return cases if unchanged else cases.scaled(*factors)
 
 
 def worked_shares(

@@ -60,11 +60,9 @@ def threshold_menu(conditions: Conditions, cases: CaseGroups, today: Option) -> 
         return bool((curve.policy(index).actions(curve.cases) == curve.cases.today).all())
 
     chosen = best_index(curve) if conditions.has_goal or not today.meets_limits else None
-    best = (
-        None
-        if chosen is None or is_today(chosen)
-        else threshold_option(curve, chosen, today, cases)
-    )
+    best = None
+    if chosen is not None and not is_today(chosen):
+        best = threshold_option(curve, chosen, today, cases)
     on_target = np.asarray(pricing.reaches(conditions.target, *curve.flagged[:2]))
     landmarks = [
         lowest(curve.cost, on_target) if conditions.costs else loosest(on_target),

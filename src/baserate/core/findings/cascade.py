@@ -58,8 +58,14 @@ def second_opinion(
     second = asked.point or (first if position is None else detectors[position].outcome.point)
     measured, either = (next((o.outcome for o in tried if o.rule == r), None) for r in _RULES)
     p, f = conditions.known_base_rate, first.false_positive_rate
-    twice = _both(first, second, 0.0)
-    later_stages = (twice, _both(twice, second, 0.0))
+    overlap = None if asked.overlap is None else max(asked.overlap, second.false_positive_rate)
+
+    def both(earlier: OperatingPoint, repeated: float) -> OperatingPoint:
+        caught = earlier.sensitivity * second.sensitivity
+        return OperatingPoint(caught, earlier.false_positive_rate * repeated)
+
+    twice = both(first, second.false_positive_rate)
+    later_stages = (twice, both(twice, second.false_positive_rate))
     caught = (measured.point if measured else twice).sensitivity
     lowest = max(second.false_positive_rate, 1e-9)
     overlaps = [min(lowest + (1 - lowest) * (step / 60) ** 3, 1) for step in range(61)]
@@ -67,10 +73,8 @@ def second_opinion(
         source="measured" if measured else "stated" if asked.point or position else "copy",
         name=None if position is None else detectors[position].name,
         stages=(audited.outcome, *(outcome_of(conditions, stage) for stage in later_stages)),
-        overlap=None if asked.overlap is None else max(asked.overlap, second.false_positive_rate),
-        with_overlap=None
-        if asked.overlap is None
-        else outcome_of(conditions, _both(first, second, asked.overlap)),
+        overlap=overlap,
+        with_overlap=None if overlap is None else outcome_of(conditions, both(first, overlap)),
         measured=measured,
         either=either,
         measured_overlap=ratio(measured.point.false_positive_rate, f) if measured else None,
@@ -92,10 +96,3 @@ def second_detector(asked: SecondOpinion, detectors: Sequence[DetectorAudit]) ->
         return None
     second = detectors[position]
     return None if None in (second.sensitivity, second.false_positive_rate) else position
-
-
-def _both(first: OperatingPoint, second: OperatingPoint, overlap: float) -> OperatingPoint:
-    return OperatingPoint(
-        first.sensitivity * second.sensitivity,
-        first.false_positive_rate * max(overlap, second.false_positive_rate),
-    )

@@ -11,7 +11,7 @@ from baserate.core.evidence.kinds import Evidence, FullTable, UnknownCells
 from baserate.core.evidence.tally import Tally
 from baserate.core.findings.calibration import Calibration
 from baserate.core.findings.net_benefit import NetBenefit
-from baserate.core.findings.precision_recall import Cheapest, Sketch
+from baserate.core.findings.precision_recall import Cheapest
 from baserate.core.findings.rules import Added, RuleAudit, RuleSetAudit, audit_rules
 from baserate.core.findings.shares import Share, share_of
 from baserate.core.inputs import Columns, Scenario
@@ -72,7 +72,7 @@ class DetectorAudit:
     average_precision: float | None = None
     cheapest: Cheapest | None = None
     calibration: Calibration | None = None
-    sketch: Sketch | None = None
+    sketch: tuple[tuple[float, float], ...] = ()
     net_benefit: tuple[NetBenefit, ...] = ()
     roc_flatters: bool = False  # the area looks good only because it ignores rarity
     score_is_useless: bool = False  # it is shown to rank at best barely better than chance

@@ -26,14 +26,6 @@ class Cheapest:
 
 
 @dataclass(frozen=True)
-class Sketch:
-    """Enough of the curve to draw it, from strict to loose."""
-
-    sensitivity: tuple[float, ...]
-    precision: tuple[float, ...]
-
-
-@dataclass(frozen=True)
 class PrecisionRecall:
     """One entry for each of the positives' distinct scores, from strict to loose."""
 
@@ -50,10 +42,11 @@ class PrecisionRecall:
         lost = np.diff(self.sensitivity, prepend=0.0) * (1 - self.caught / self.alerts)
         return 1 - float(lost.sum())
 
-    def sketch(self) -> Sketch:
+    def sketch(self) -> tuple[tuple[float, float], ...]:
+        """Enough pairs of sensitivity and precision to draw the curve."""
         kept = drawn(len(self.bins))
         precision = self.caught[kept] / self.alerts[kept]
-        return Sketch(tuple(self.sensitivity[kept].tolist()), tuple(precision.tolist()))
+        return tuple(zip(self.sensitivity[kept].tolist(), precision.tolist(), strict=True))
 
 
 def precision_recall(conditions: Conditions, scores: ScoreTally) -> PrecisionRecall:

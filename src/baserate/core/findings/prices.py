@@ -17,17 +17,10 @@ class Prices:
 
 
 def prices_of(conditions: Conditions) -> Prices | None:
-    costs, miss = conditions.costs, conditions.miss_price
-    if costs is None:
+    if (costs := conditions.costs) is None:
         return None
-    return Prices(
-        costs.currency,
-        costs.false_alarm,
-        miss,
-        costs.review,
-        costs.by_amount,
-        costs.false_block if conditions.blocking else None,
-    )
+    miss, block = conditions.miss_price, costs.false_block if conditions.blocking else None
+    return Prices(costs.currency, costs.false_alarm, miss, costs.review, costs.by_amount, block)
 
 
 def act_above(prices: Prices) -> float | None:
