@@ -179,3 +179,18 @@ def test_a_pattern_finds_its_columns_in_every_format(tmp_path, kind):
     write[kind](path := tmp_path / f"a.{kind}")
     scenario = {"data": {"path": str(path), "label": "label"}, "detectors": [{"rules": "R*"}]}
     assert [rule.alerts for rule in baserate.audit(scenario).detectors[0].rules.values()] == [2, 1]
+
+
+@pytest.mark.parametrize("label_of_cleared", [0, None])
+def test_a_retirement_is_scaled_to_the_population_from_all_cases(label_of_cleared):
+    rows = [(1, 1, 0, 50), (0, 1, 0, 50), (0, 0, 1, 900), (label_of_cleared, 0, 0, 9000)]
+    table = pl.DataFrame(rows, ["label", "R1", "R2", "n"], orient="row")
+    scenario = {
+        "data": {"label": "label", "count": "n", "unlabelled": "unknown"},
+        "detectors": [{"rules": "R*"}],
+        "costs": {"false_alarm": 5, "miss": 100},
+        "population": 20_000,
+    }
+    audit = baserate.audit(scenario, data=table)
+    assert audit.detectors[0].rule_set.retire.scale == pytest.approx(2)
+    assert audit.recommendation.saving.estimate == pytest.approx(900 * 5 * 2)

@@ -95,6 +95,8 @@ def audit_rules(
     factors = audited.class_factors(tally.weight, conditions.base_rate)
     factors = (1.0, 1.0) if all(math.isclose(f, 1) for f in factors) else factors
     cases = (not position and tally.detectors[0].groups) or _groups(tallied)
+    if not (position or conditions.misses_known or conditions.only_alerts):
+        cases = cases.among_alerts(audited)  # with the volume of the cases that nobody checked
     seen = firings.by_rule(each := firings.sum(cases.signal, cases.sums.cases))
     twins = twins_of(firings, each)
     checked = conditions.misses_known or not position
