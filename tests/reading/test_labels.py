@@ -74,6 +74,13 @@ def test_segments_show_their_commonest_spelling_in_any_row_order(tmp_path, step)
     assert result.segments == [shown[::step]]
 
 
+def test_a_whole_number_is_one_segment_however_each_file_saved_it(tmp_path):
+    (tmp_path / "a.csv").write_text("label,score,by\n1,1,5411\n0,1,5411\n0,1,3.1\n")
+    (tmp_path / "b.csv").write_text("label,score,by\n1,1,5411.0\n0,1,3.10\n0,1,2.0\n")
+    result = read(tmp_path, path="*.csv", segments=("by",))
+    assert result.segments == [["5411", "5411", "3.1", "5411", "3.10", "2.0"]]
+
+
 def test_typed_segments_read_as_their_text():
     table = pl.DataFrame(
         {

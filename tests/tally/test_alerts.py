@@ -141,6 +141,18 @@ def test_a_sample_below_the_line_is_scaled_to_its_band_and_no_further(tmp_path):
     assert (advice.threshold, advice.saving.estimate) == (0.4, close(200 * 500 - 2000 * 10))
 
 
+def test_rows_that_count_no_case_do_not_spoil_a_sample(tmp_path):
+    data = with_sample(tmp_path, [(1, 0.45, 40), (0, 0.4, 360), (None, 0.4, 0), (1, 0.9, 0)])
+    assert audit_grouped(ALERTS, data=data).below_the_line.events == close(200)
+
+
+def test_a_later_verdict_fills_a_blank_one_in_a_sample(tmp_path):
+    rows = [(1, None, 0.45, 40), (2, 0, 0.4, 360), (1, 1, 0.45, 40)]
+    grouped("id label score", *rows).write_csv(tmp_path / "sample.csv")
+    data = {"id": "id", "below_the_line": {"path": str(tmp_path / "sample.csv"), "cases": 2000}}
+    assert audit_grouped(ALERTS.with_row_index("id"), data=data).below_the_line.events == close(200)
+
+
 def test_a_sample_of_every_case_leaves_no_range(tmp_path):
     data = with_sample(tmp_path, [(1, 0.45, 40), (0, 0.4, 360)], cases=400)
     assert audit_grouped(ALERTS, data=data).below_the_line.interval == close((40, 40))

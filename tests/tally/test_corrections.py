@@ -3,7 +3,18 @@
 import polars as pl
 import pytest
 
-from tests.tally.tables import MODEL, RIVAL, RULES, audit_grouped, close, grouped, leaves
+from baserate.core.findings.calibration import BAND_EDGES
+from tests.tally.tables import (
+    MODEL,
+    RIVAL,
+    RULES,
+    audit_grouped,
+    audit_of,
+    close,
+    grouped,
+    leaves,
+    random_table,
+)
 
 MONTHLY = {"time": "day", "trend": "month"}
 COSTS = {"false_alarm": 5, "miss": 200}
@@ -156,3 +167,17 @@ def test_alerts_that_a_second_stage_skipped_are_taken_to_be_like_the_rest():
     advice = audit_grouped(table, MODEL, RIVAL, costs=COSTS).recommendation
     assert advice.saving.estimate == close(2 * (1780 * 5 - 2 * 200))
     assert advice.saving.estimate == close(-advice.option.extra_cost)
+
+
+def test_unscored_cases_are_cleared_even_where_a_segment_flags_every_score():
+    rows = [("a", 1, 0.9, 20), ("a", 0, 0.1, 80), ("b", 1, 0.3, 10), ("b", 1, None, 7)]
+    detector = {"score": "score", "threshold_by": "by", "threshold": {"a": 0.5, "b": 0}}
+    audit = audit_grouped(grouped("by label score", *rows), detector, data={"unscored": "cleared"})
+    assert audit.detectors[0].counts.false_negatives == 7
+
+
+def test_calibration_bands_without_events_do_not_hang_on_rounding():
+    for seed in range(12):
+        table = random_table(seed, size=40).with_columns(label=0)
+        (band,) = audit_of(table, data={"weight": "w"}).detectors[0].calibration.bands
+        assert band.low == max(edge for edge in (0, *BAND_EDGES) if edge <= table["score"].min())

@@ -59,3 +59,11 @@ def test_blocked_cases_with_no_outcome_are_not_called_unscored():
     table = pl.DataFrame({"label": [None, None, 1, 0], "score": [0.9, 0.95, None, None]})
     with pytest.raises(BaserateError, match="all 2 alerts were blocked"):
         audit_of(table, {**MODEL, "block_threshold": 0.8}, data={"unscored": "left_out"})
+
+
+def test_too_many_strata_for_the_days_are_refused():
+    row = pl.int_range(4000, eager=True)
+    table = pl.DataFrame({"label": row % 2, "flag": row % 3 == 0, "queue": row})
+    data = {"time": "day", "unlabelled": "sampled", "sampled_by": "queue"}
+    with pytest.raises(BaserateError, match="4,000 strata on each of 1,000 days"):
+        audit_of(table.with_columns(day=(19_000 + row // 4).cast(pl.Date)), RULES, data=data)

@@ -6,7 +6,10 @@ import numpy as np
 
 from baserate.core.evidence.batch import Batch, Cases
 from baserate.core.inputs import Columns, DataSource
+from baserate.errors import refusal
 from baserate.tally.sums import Bins
+
+MOST_STRATUM_DAYS = 2_000_000  # each has its own sums, of 50 to 400 bytes
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,16 @@ class Strata:
     @classmethod
     def stated(cls, source: DataSource, audited: Columns, cases: Cases) -> "Strata":
         if isinstance(source.sampled_by, str):
-            return cls(len(cases.stratum_names))
+            count, days = len(cases.stratum_names), len(cases.days)
+            if count * days > MOST_STRATUM_DAYS:
+                raise refusal(
+                    f"sampled_by: {count:,} strata on each of {days:,} days are more than the "
+                    f"limit of {MOST_STRATUM_DAYS:,} in all. Name a coarser column, such as the "
+                    "queue, within which the labelled cases are a random sample.",
+                    "data",
+                    "sampled_by",
+                )
+            return cls(count)
         sign = -1 if audited.lower_is_riskier else 1
         edges = sorted(sign * edge for edge in source.sampled_by or ())
         return cls(len(edges) + 1, tuple(edges))

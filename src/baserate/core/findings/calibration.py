@@ -185,10 +185,9 @@ def _bands(
     high = len(edges) - 1
     for low in range(high - 1, -1, -1):
         events, non_events, promise = totals(low, high)
-        full = (
-            events.weight >= least * all_events.weight * (1 - SLACK) > 0
-            or promise >= 2 * least * all_promised
-        )
+        full = events.weight >= least * all_events.weight * (
+            1 - SLACK
+        ) > 0 or promise >= 2 * least * all_promised * (1 - SLACK)
         if events.cases + non_events.cases == 0:
             high = low
         elif low == 0 or (full and len(spans) < _MOST_BANDS - 1):

@@ -27,7 +27,10 @@ def sample_below_the_line(data: Data) -> None:
             "not flagged. Take the alerts out of it, or correct the threshold.",
             place=place,
         )
-    if data.source.unlabelled != "negative" and (found := data.first(lambda b: b.label == BLANK)):
+    # A blank that a later row with the same id has filled is none.
+    blanks = data.batches.total(lambda batch: batch.cases(batch.label == BLANK))
+    is_unfinished = blanks and data.source.unlabelled != "negative"
+    if is_unfinished and (found := data.first(lambda b: b.label == BLANK)):
         raise refusal(
             f"{quoted(data.source.label)} gives no outcome, but every case in the below_the_line "
             "sample needs one, or it is no longer random. Finish checking the sample.",

@@ -99,7 +99,7 @@ class Data:
         self.batches, self.summary = batches, batches.total(Summary.of)
 
     def first(self, sought: Callable[[Batch], Mask]) -> tuple[str, Batch] | None:
-        """The place of the first such row, and the row."""
+        """The place of the first such row that stands for any case, and the row."""
         found = self.as_read.numbered().run(partial(_first, sought))
         return (self.place(min(found)), found[min(found)]) if found else None
 
@@ -108,6 +108,7 @@ def _first(
     sought: Callable[[Batch], Mask], batches: Iterator[tuple[int, Batch]]
 ) -> dict[int, Batch]:
     for start, batch in batches:
-        if len(rows := np.flatnonzero(sought(batch))):
+        is_counted = True if batch.count is None else batch.count > 0
+        if len(rows := np.flatnonzero(sought(batch) & is_counted)):
             return {start + int(rows[0]): batch.take(rows[:1])}
     return {}

@@ -85,10 +85,11 @@ def _safest_score(data: Data) -> float:
     probabilities = not data.batches.total(
         lambda batch: (score := batch.scores[0]) is not None and ((score < 0) | (score > 1)).any()
     )
-    threshold = 0.5 if detector.threshold is None else detector.threshold
+    stated = [detector.threshold, *(threshold for _, threshold in detector.thresholds)]
+    thresholds = np.array([each for each in stated if each is not None])
     if detector.lower_is_riskier:
-        return 1.0 if probabilities and threshold < 1 else math.inf
-    return 0.0 if probabilities and threshold > 0 else -math.inf
+        return 1.0 if probabilities and all(thresholds < 1) else math.inf
+    return 0.0 if probabilities and all(thresholds > 0) else -math.inf
 
 
 def _cleared(batch: Batch, safest: float) -> Batch:

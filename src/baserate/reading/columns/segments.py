@@ -1,5 +1,6 @@
 """A column of segments, versions or strata, as codes that mean the same in every batch."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -32,7 +33,9 @@ class SegmentReader:
     def _meet(self, spellings: Iterable[tuple[str, int]]) -> None:
         for spelling, rows in spellings:
             if spelling not in self._by_spelling:
-                code = self.codes.setdefault(fold(spelling) or BLANK_SEGMENT, len(self.codes))
+                # pandas writes 47 as 47.0 in any file where the column has a gap.
+                meaning = re.sub(r"^(-?\d+)\.0$", r"\1", fold(spelling)) or BLANK_SEGMENT
+                code = self.codes.setdefault(meaning, len(self.codes))
                 self._by_spelling[spelling] = code
                 if code >= MAX_DISTINCT or len(self._by_spelling) > _MAX_SPELLINGS:
                     raise refusal(
