@@ -197,3 +197,17 @@ def test_a_fall_in_precision_is_drift_and_segments_are_compared_by_it():
     assert audit.detectors[0].precision == close(0.1)
     assert audit.segments["desk"]["south"].differs == {"precision": "lower"}
     assert "Fewer alerts are real in desk" in baserate.to_html(audit)
+
+
+@pytest.mark.parametrize(
+    ("detector", "cause"),
+    [
+        ({"rules": "R*"}, "fire no rule"),
+        ({"score": "s", "threshold_by": "shop", "threshold": {"a": 0.5, "b": 0.4}}, "fall short"),
+    ],
+)
+def test_cleared_cases_among_only_alerts_are_refused_whatever_cleared_them(detector, cause):
+    table = {"s": [0.6, 0.9, 0.3], "y": [0, 1, 0], "shop": ["a", "a", "b"], "R1": [1, 1, 0]}
+    scenario = {"detectors": [detector], "data": {"label": "y", "only_alerts": True}}
+    with pytest.raises(baserate.BaserateError, match=f"1 of the 3 cases {cause}"):
+        baserate.audit(scenario, table)

@@ -19,14 +19,9 @@ def settled(source: DataSource, detectors: list[Columns], batches: Passes[Batch]
     """With `only_alerts` stated. It is the default when every row is flagged."""
     if source.only_alerts is False:
         return source
-    audited = detectors[0]
     flagged, cleared = batches.run(partial(_by_flag, detectors, not source.only_alerts))
     if cleared and source.only_alerts:
-        cause, key = (
-            (f'are not flagged in the column "{audited.flag}"', "flagged")
-            if audited.flag
-            else (f"fall short of the threshold of {audited.threshold:,g}", "threshold")
-        )
+        cause, key = _why_cleared(detectors[0])
         raise refusal(
             f"only_alerts: {cleared:,.0f} of the {flagged + cleared:,.0f} cases {cause}, so they "
             f"are not alerts. Correct the detector's {key}, or take those rows out. If the data "
@@ -43,6 +38,17 @@ def settled(source: DataSource, detectors: list[Columns], batches: Passes[Batch]
             "misses_reported",
         )
     return source
+
+
+def _why_cleared(audited: Columns) -> tuple[str, str]:
+    """In words, and the key that decides it."""
+    if audited.flag:
+        return f'are not flagged in the column "{audited.flag}"', "flagged"
+    if audited.rules or audited.rule:
+        return "fire no rule", "rules" if audited.rules else "rule"
+    if audited.threshold is None:
+        return "fall short of their threshold", "threshold"
+    return f"fall short of the threshold of {audited.threshold:,g}", "threshold"
 
 
 def _by_flag(
