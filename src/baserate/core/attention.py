@@ -8,7 +8,6 @@ from baserate.core.decision.options import Option
 # The most pressing first.
 Concern = Literal["breached", "contradicted", "broken", "worsening", "swamped", "saving"]
 
-_SWAMPED = 0.1  # of the alerts, left unworked
 _TELLING_FALL = 0.03  # of the figure itself, since stated rates have no noise to stay within
 
 
@@ -22,15 +21,10 @@ def concerns_of(audit: Audit) -> tuple[Concern, ...]:
         or audit.early_warnings
         or audit.version_is_worse
         or (audit.drift and audit.drift.worse),
-        "swamped": is_swamped(audit),
+        "swamped": audit.options[0].swamped,
         "saving": _saves(audit),
     }
     return tuple(concern for concern in get_args(Concern) if found[concern])
-
-
-def is_swamped(audit: Audit) -> bool:
-    today = audit.options[0]
-    return today.unworked_alerts > _SWAMPED * today.outcome.expected.alerts
 
 
 def has_fallen(audit: Audit) -> bool:

@@ -18,6 +18,8 @@ from baserate.core.evidence.groups import CLEAR, CaseGroups, add_by, groups_of_t
 from baserate.core.inputs import Costs
 from baserate.core.stats.proportion import HANDFUL
 
+_SWAMPED = 0.1  # of the alerts, left unworked
+
 
 @dataclass(frozen=True, kw_only=True)
 class Option(Candidate):
@@ -53,6 +55,11 @@ class Option(Candidate):
     def by_period(self) -> bool:
         """Whether its queue was played out in each period, and not in an average one."""
         return self.cases.room is not None
+
+    @property
+    def swamped(self) -> bool:
+        """Whether so many alerts go unworked that it is the news."""
+        return self.unworked_alerts > _SWAMPED * self.outcome.expected.alerts
 
     @property
     def gain(self) -> float:

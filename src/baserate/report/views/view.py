@@ -6,7 +6,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal
 
-from baserate.core.attention import advised, is_swamped
+from baserate.core.attention import advised
 from baserate.core.audit import Audit
 from baserate.core.decision.backtest import PastPeriod, backtest_period, pooled
 from baserate.core.decision.options import Option
@@ -168,11 +168,6 @@ class View:
         """Whether some alerts have no outcome, which widens a range as few cases would."""
         evidence = self.audit.detectors[0].basis
         return isinstance(evidence, UnknownCells) and evidence.alerts.cases > 0
-
-    @property
-    def swamped(self) -> bool:
-        """Whether so many alerts go unworked that it is the news."""
-        return is_swamped(self.audit)
 
     @property
     def sweep_line(self) -> list[tuple[float, float | None]]:
