@@ -1,5 +1,7 @@
 """Queues, blocks and entities together, as the reader of page one meets them."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -167,6 +169,7 @@ def test_a_proven_saving_from_the_order_of_work_leads_the_advice(payments):
     today, pick = View(audit).choices[-2:]
     assert today.worked.cost - pick.worked.cost == approx(audit.queue.highest_first_saving.estimate)
     assert "Our pick Highest scores first" in page
+    assert re.search(r"left unworked 0 (\d+) \1 ", page)
 
 
 def test_more_capacity_is_not_added_to_advice_that_it_was_not_priced_under(payments):

@@ -124,7 +124,7 @@ def test_contradicted_figures_meet_no_limit():
 
 def test_a_study_panel_is_not_read_as_the_clinic():
     text = text_of(counts(900, 200, 100, 1800, domain="medical"))
-    assert "hold for the people studied, of whom 33% have the condition" in text
+    assert "hold for the people studied, of whom about 33 in 100 have the condition" in text
     assert "Where only 1 in 100 has the condition, the share of positive results" in text
     assert "that are real would be 8.3%, not 82%" in text
     assert "studied" not in text_of(counts(900, 200, 100, 1800, domain="medical", base_rate="2%"))

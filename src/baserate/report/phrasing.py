@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import isclose
 
 from markupsafe import Markup
 
@@ -77,8 +78,11 @@ class Phrasing:
         return gap / self.conditions.reference_class.multiple
 
     def unworked(self, option: Option) -> Frequency:
+        """What works as many alerts as today leaves as many, however its counts are rounded."""
+        raised, worked = option.outcome.frequencies.alerts, option.worked.frequencies.alerts
+        today = self.today.frequencies.alerts
         return self.volume(
-            self.gap(*(o.frequencies.alerts for o in (option.outcome, option.worked)))
+            self.gap(raised, today if isclose(worked.exact, today.exact) else worked)
         )
 
     @staticmethod
