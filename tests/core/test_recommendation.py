@@ -294,9 +294,9 @@ def test_the_range_at_a_low_prevalence_is_that_of_a_stated_one():
 
 @pytest.mark.parametrize("amount", [None, 0, -500])
 def test_blocked_cases_that_show_no_amount_may_be_worth_as_much_as_other_events(amount):
-    def against_no_detector(blocked_amount):
-        table = {"s": [0.95, 0.6, 0.6, 0.1, 0.1], "y": [None, 1, 0, 1, 0]}
-        table |= {"n": [50, 100, 200, 30, 5000], "amount": [blocked_amount, 100, 100, 100, 100]}
+    def against_no_detector(*blocked):
+        table = {"s": [0.95, 0.95, 0.6, 0.6, 0.1, 0.1], "y": [None, None, 1, 0, 1, 0]}
+        table |= {"n": [20, 30, 100, 200, 30, 5000], "amount": [*blocked, 100, 100, 100, 100]}
         scenario = {
             "detectors": [{"score": "s", "threshold": 0.5, "block_threshold": 0.9}],
             "costs": {"false_alarm": 5, "miss": "amount", "false_block": 10},
@@ -304,4 +304,5 @@ def test_blocked_cases_that_show_no_amount_may_be_worth_as_much_as_other_events(
         }
         return baserate.audit(scenario, table).options[1].saving.interval
 
-    assert against_no_detector(amount) == approx(against_no_detector(100))
+    assert against_no_detector(amount, amount) == approx(against_no_detector(100, 100))
+    assert against_no_detector(amount, 700) == approx(against_no_detector(700, 700))

@@ -24,14 +24,15 @@ _Tops = tuple[Floats, ...]  # of the labelled alerts and of the others: rows of 
 
 
 def count_unseen(decided: Passes[Batch], scope: Scope) -> WeightedCount:
-    """Those on the days audited. As for an event, a negative amount counts as none."""
+    """Those on the days audited. One that shows no amount counts at the others' average."""
 
-    def count(batch: Batch) -> WeightedCount:
+    def count(batch: Batch) -> tuple[WeightedCount, WeightedCount]:
         unseen = scope.within(batch.where(is_unseen(scope.source, batch)))
-        amount = None if unseen.amount is None else np.fmax(unseen.amount, 0)
-        return total_of(replace(unseen, amount=amount))
+        priced = unseen if unseen.amount is None else unseen.where(unseen.amount > 0)
+        return total_of(replace(unseen, amount=None)), total_of(priced)
 
-    return decided.total(count)
+    unseen, priced = decided.total(count)
+    return replace(unseen, amount=priced.amount * unseen.weight / (priced.weight or 1))
 
 
 def with_unseen(headline: Corrected, unseen: WeightedCount) -> Corrected:
