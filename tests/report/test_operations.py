@@ -172,6 +172,13 @@ def test_a_proven_saving_from_the_order_of_work_leads_the_advice(payments):
     assert re.search(r"left unworked 0 (\d+) \1 ", page)
 
 
+def test_an_order_of_work_that_saves_more_than_a_new_threshold_is_on_page_one(payments):
+    audit = daily(payments, 0.05, capacity=20, queue="arrival", costs=COSTS)
+    assert audit.recommendation.kind == "threshold"
+    assert audit.queue.highest_first.gain > audit.recommendation.option.gain
+    assert "highest scores first instead" in page_of(audit).split("The choices")[0]
+
+
 def test_more_capacity_is_not_added_to_advice_that_it_was_not_priced_under(payments):
     costs = {**COSTS, "miss": "amount"}
     audit = daily(payments, 0.1, data={"amount": "amount"}, capacity=10, costs=costs)

@@ -109,6 +109,25 @@ def test_labels_picked_at_random_are_not_questioned(seed):
     assert audit_of(table, data={"unlabelled": "sampled"}).detectors[0].sensitivity is not None
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_labels_that_follow_the_amount_need_their_strata(seed):
+    random, size = np.random.default_rng(seed), 6000
+    amount, real = random.lognormal(4.5, 1, size), random.random(size) < 0.3
+
+    def caught(chance, **keys):
+        label = np.where(random.random(size) < chance, real, np.nan)
+        table = {"label": label, "amount": amount, "band": np.where(amount > 150, "big", "small")}
+        data = {"label": "label", "amount": "amount", "unlabelled": "sampled", "only_alerts": True}
+        scenario = {"data": data | keys, "detectors": [{"name": "Monitoring"}]}
+        return baserate.audit(scenario, table).detectors[0].amounts.caught
+
+    large_first, truth = np.where(amount > 150, 0.98, 0.3), amount[real].sum()
+    with pytest.raises(baserate.BaserateError, match=r"larger amounts.*sampled_by"):
+        caught(large_first)
+    assert caught(large_first, sampled_by="band") == pytest.approx(truth, rel=0.1)
+    assert caught(0.5) == pytest.approx(truth, rel=0.15)
+
+
 def test_a_cleared_band_with_no_labels_leaves_misses_unknown():
     table = grouped("label score", *BANDS[:-3], BANDS[-1])
     audit = audit_grouped(table, data={"unlabelled": "sampled", "sampled_by": [0.2, 0.8]})

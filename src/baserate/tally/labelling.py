@@ -1,7 +1,7 @@
-"""Labels that are said to be a random sample must not follow the score, or the rules."""
+"""Labels that are said to be a random sample must not follow the score, the amount or the rules."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from baserate.values.spelling import quoted
 
 _QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.99, 0.997)  # misses lie among the top few
 _KEY_BITS = 20
+_AMOUNTS = 2.0 ** np.arange(0, 24, 2)  # the edges between bands
 _SURE = 4.0  # standard errors; among all the edges tried, chance passes it once in a thousand
 _MATERIAL = 1.2
 _FEWEST_LABELS = 5  # out of place, so that one or two are never a finding
@@ -33,34 +34,69 @@ def check_labelling_is_random(
         return
     if audited.scores:
         _check_scores(scored, scope, design)
+    if scope.source.amount:
+        _check_amounts(scored, scope, design)
     if audited.rules:
         _check_rules(audited.rules, design)
 
 
 def _check_scores(scored: Passes[Batch], scope: Scope, design: SamplingDesign) -> None:
-    """Refuse labels that favour some scores, compared within each run and flag."""
+    bands = _bands(by_key(scored, _KEY_BITS))
+    for name, shares in _favoured(
+        scored, scope, design, int(bands.max()) + 1, lambda b: bands.take(keys_of(b, _KEY_BITS))
+    ):
+        raise refusal(
+            f"sampled_by: among the {name} cases, {shares[1]:.1%} of the riskier ones have a "
+            f"label but {shares[0]:.1%} of the rest, so the labelled cases are not a random "
+            "sample. Add sampled_by with the scores at which the chance of a check changes, "
+            "such as sampled_by: [0.1, 0.5], or with the column that says so.",
+            "data",
+            "sampled_by",
+        )
+
+
+def _check_amounts(scored: Passes[Batch], scope: Scope, design: SamplingDesign) -> None:
+    """Among the cases that show one, since often only confirmed events do."""
+    priced = scored.map(lambda batch: batch.where(np.asarray(batch.amount) > 0))
+    for name, shares in _favoured(
+        priced,
+        scope,
+        design,
+        len(_AMOUNTS) + 1,
+        lambda b: np.digitize(np.asarray(b.amount), _AMOUNTS),
+    ):
+        raise refusal(
+            f"sampled_by: among the {name} cases, {shares[1]:.1%} of those with larger amounts "
+            f"have a label but {shares[0]:.1%} of the rest, so the labelled cases are not a random "
+            "sample. Add a column that names each case's band of amounts, parted where the chance "
+            "of a check changes, and give it as sampled_by.",
+            "data",
+            "sampled_by",
+        )
+
+
+def _favoured(
+    batches: Passes[Batch],
+    scope: Scope,
+    design: SamplingDesign,
+    bands: int,
+    band_of: Callable[[Batch], Bins],
+) -> Iterator[tuple[str, Sequence[float]]]:
+    """The flags whose labels favour some bands, compared within each run."""
     slots, cleared_too = scope.slots, scope.source.unlabelled == "sampled"
-    band_of_key = _bands(by_key(scored, _KEY_BITS))
-    shape = (slots.days + 1, int(band_of_key.max()) + 1, 2, 2)  # by flag, and blank or labelled
+    shape = (slots.days + 1, bands, 2, 2)  # by flag, and blank or labelled
 
     def cells(batch: Batch) -> Bins:
-        day, band = slots.of(batch), band_of_key.take(keys_of(batch, _KEY_BITS))
-        place = band if day is None else day * shape[1] + band
+        day, band = slots.of(batch), band_of(batch)
+        place = band if day is None else day * bands + band
         return np.asarray(place * 4 + (flags_of(batch, 0) * 2 + (batch.label != BLANK)))
 
-    daily = histogram(scored, math.prod(shape), cells).reshape(shape)
+    daily = histogram(batches, math.prod(shape), cells).reshape(shape)
     cases = np.array([daily[first : last + 1].sum(axis=0) for first, last in scope.runs])
     for flag, name in ((YES, "flagged"), (NO, "unflagged"))[: 1 + cleared_too]:
         everyone, labelled = cases[:, :, flag].sum(axis=2), cases[:, :, flag, 1]
         if shares := _unequal_shares(everyone, labelled, design):
-            raise refusal(
-                f"sampled_by: among the {name} cases, {shares[1]:.1%} of the riskier ones have a "
-                f"label but {shares[0]:.1%} of the rest, so the labelled cases are not a random "
-                "sample. Add sampled_by with the scores at which the chance of a check changes, "
-                "such as sampled_by: [0.1, 0.5], or with the column that says so.",
-                "data",
-                "sampled_by",
-            )
+            yield name, shares
 
 
 def _unequal_shares(everyone: Floats, labelled: Floats, design: SamplingDesign) -> Sequence[float]:

@@ -36,6 +36,13 @@ class AdviceView:
         return advised(self.audit)
 
     @property
+    def sorting_saves_more(self) -> bool:
+        reordered = self.audit.queue.highest_first if self.audit.queue else None
+        if not (reordered and self.pick and self.audit.prices):
+            return False
+        return reordered.beats_luck and reordered.gain > self.pick.gain
+
+    @property
     def ruled_out(self) -> list[tuple[Option, str | None]]:
         """Cheaper choices that a limit rules out, each with one that it breaks and ours keeps."""
         chosen, other = self.audit.recommendation.option, self.audit.recommendation.runner_up

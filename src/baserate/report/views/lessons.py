@@ -28,7 +28,8 @@ def lessons_of(audit: Audit) -> Lessons:
         accuracy=_accuracy(audit),
         uncommon=(audit.base_rate or 0.0) < _UNCOMMON,
         rare_mistakes_add_up=today.false_alarms.whole > today.caught.whole > 0
-        and rate < _SMALL_RATE,
+        and rate < _SMALL_RATE
+        and not audit.verdict.useless,
         flag_tells=(detector.positive_likelihood_ratio or 0.0) >= _TELLING_RATIO,
     )
 

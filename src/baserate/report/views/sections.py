@@ -45,8 +45,10 @@ def sections_of(audit: Audit) -> list[list[Section]]:
 def _against_the_advice(audit: Audit) -> set[Section]:
     """The lessons on false alarms, under advice to raise more or to start again, unless asked."""
     chosen, scenario = audit.recommendation.option, audit.scenario
+    if audit.verdict.diagnosis == "useless_score":  # whose flags are no reason to look
+        return {*_FOR_FLAGGING_LESS, "fallacy", "sources"}
     flags_more = chosen and chosen.extra_caught > 0 and chosen.extra_false_alarms > 0
-    if not (flags_more or audit.verdict.diagnosis == "useless_score"):
+    if not flags_more:
         return set()
     second = audit.second_opinion
     called_for = {
