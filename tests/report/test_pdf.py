@@ -72,6 +72,8 @@ def test_slack_is_shared_out_among_the_pages():
     assert better_breaks([cover, full, page(d=300, e=300)]) == []
     assert better_breaks([cover, full, page(d=300)]) == ["a", "c"]
     assert better_breaks([cover, page(a=1000), page(a=200)]) == []
+    brimful = page(x=500, y=470)
+    assert better_breaks([cover, brimful, full, page(d=300)], spare=20) == ["x", "a", "c"]
 
 
 def test_page_one_stays_one_page_however_much_it_says(tmp_path):

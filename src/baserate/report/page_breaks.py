@@ -3,6 +3,7 @@
 CSS fills each page in turn and leaves the last whatever remains. This shares the slack out.
 """
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
@@ -37,7 +38,9 @@ def better_breaks(pages: Sequence[Page], spare: float = 0.0) -> list[str]:
         return []  # where a piece longer than a page ends cannot be foreseen
     # A break at the mark before a table parts the table from its words.
     penalties = [_PARTING * room * ("table-" in name) for name in ids]
-    bounds = _evenest(heights, room + _GAP - spare, penalties)
+    on_page = [next(at for at, page in enumerate(pages) if name in page) for name in ids]
+    unmoved = {(on_page.index(at), bisect_right(on_page, at)) for at in on_page}
+    bounds = _evenest(heights, room + _GAP - spare, penalties, unmoved)
     emptiest = min(sum(heights[start:end]) for start, end in pairwise(bounds)) - _GAP
     return [ids[start] for start in bounds[1:-1]] if emptiest > min(filled) + _GAP else []
 
@@ -66,8 +69,13 @@ def _may_start_a_page(ids: list[str]) -> list[str]:
     ]
 
 
-def _evenest(heights: Sequence[float], room: float, penalties: Sequence[float]) -> list[int]:
-    """The bounds of the pages with the least sum of cubed slack, as in breaking lines of text."""
+def _evenest(
+    heights: Sequence[float], room: float, penalties: Sequence[float], fitting: set[tuple[int, int]]
+) -> list[int]:
+    """The bounds of the pages with the least sum of cubed slack, as in breaking lines of text.
+
+    The `fitting` bounds are those of pages as they stand, which need no room to spare.
+    """
     best: list[tuple[float, list[int]]] = [(0.0, [0])]
     for end in range(1, len(heights) + 1):
         slacks = ((start, room - sum(heights[start:end])) for start in range(end))
@@ -75,7 +83,7 @@ def _evenest(heights: Sequence[float], room: float, penalties: Sequence[float]) 
             min(
                 (best[start][0] + abs(slack) ** 3 + penalties[start] ** 3, [*best[start][1], end])
                 for start, slack in slacks
-                if slack >= 0 or start == end - 1
+                if slack >= 0 or start == end - 1 or (start, end) in fitting
             )
         )
     return best[-1][1]

@@ -9,6 +9,7 @@ from baserate.core.inputs import Section
 _OUTLASTS_REVIEW: tuple[Section, ...] = ("review", "open_month", "trend", "segments")
 # These teach how to have fewer false alarms.
 _FOR_FLAGGING_LESS: tuple[Section, ...] = ("fix", "second_opinion", "sweep")
+_WHAT_A_FLAG_TELLS: tuple[Section, ...] = ("sources", "fallacy")
 # The section that best explains a kind of advice, where that is not the usual one.
 _EXPLAINS: dict[str, Section] = {
     "detector": "rivals",
@@ -45,10 +46,9 @@ def sections_of(audit: Audit) -> list[list[Section]]:
 def _against_the_advice(audit: Audit) -> set[Section]:
     """The lessons on false alarms, under advice to raise more or to start again, unless asked."""
     chosen, scenario = audit.recommendation.option, audit.scenario
-    if audit.verdict.diagnosis == "useless_score":  # whose flags are no reason to look
-        return {*_FOR_FLAGGING_LESS, "fallacy", "sources"}
+    useless = audit.verdict.diagnosis == "useless_score"
     flags_more = chosen and chosen.extra_caught > 0 and chosen.extra_false_alarms > 0
-    if not flags_more:
+    if not (flags_more or useless):
         return set()
     second = audit.second_opinion
     called_for = {
@@ -56,4 +56,5 @@ def _against_the_advice(audit: Audit) -> set[Section]:
         "second_opinion": second and (second.source != "copy" or second.with_overlap),
         "sweep": scenario.sweep,
     }
-    return {name for name in _FOR_FLAGGING_LESS if not called_for[name]}
+    dropped = {name for name in _FOR_FLAGGING_LESS if not called_for[name]}
+    return dropped.union(_WHAT_A_FLAG_TELLS if useless else ())
