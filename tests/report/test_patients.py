@@ -42,7 +42,7 @@ def test_patients_with_no_clear_result_are_why_a_limit_is_unproven():
     page = page_of(audit)
     assert "29 more patients had no clear result" in page
     assert "minimum of 85%. Allowing for the unclear results" in page
-    assert "counts as a mistake, 84.9% of patients" in page
+    assert "counts as a mistake, 15.1% of patients" in page
     assert "Within the limits no not proven no" in page
 
 

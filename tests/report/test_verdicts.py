@@ -169,4 +169,4 @@ def test_a_limit_met_on_reported_misses_says_what_would_break_it():
     }
     page = " ".join(blocks_of(baserate.to_html(baserate.audit(scenario, pl.DataFrame(rows)))))
     # 90 catches are 60% once there are 60 misses, of which 10 were reported.
-    assert "would fail if more than 83% of misses went unreported" in page
+    assert "below the minimum if more than 83% of misses go unreported" in page
