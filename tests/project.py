@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import baserate
+
 COMMAND = (sys.executable, "-m", "baserate")
 REPORT_FILES = ("index.html", "report.pdf", "audit.json")
 
@@ -46,6 +48,10 @@ def text_of(page):
     """The words a reader sees in some HTML."""
     body = re.sub(r"<(style|head)\b.*?</\1>", "", page, flags=re.DOTALL)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
+
+
+def page_of(audit):
+    return text_of(baserate.to_html(audit))
 
 
 def snapshot(folder):

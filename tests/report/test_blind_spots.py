@@ -4,8 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-import baserate
-from tests.project import text_of
+from tests.project import page_of
 from tests.tally.tables import audit_grouped, audit_of, grouped
 
 COSTS = {"false_alarm": 5, "miss": 200}
@@ -26,10 +25,6 @@ def cases():
             "day": np.datetime64("2026-01-01") + random.integers(0, 90, size),
         }
     )
-
-
-def page_of(audit):
-    return " ".join(text_of(baserate.to_html(audit)).split())
 
 
 @pytest.mark.parametrize(

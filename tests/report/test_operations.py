@@ -10,7 +10,7 @@ from pytest import approx
 import baserate
 from baserate.core.attention import concerns_of
 from baserate.report.views.view import View
-from tests.project import text_of
+from tests.project import page_of
 from tests.tally.tables import audit_of
 
 COSTS = {"false_alarm": 5, "miss": 200, "review": 3}
@@ -37,10 +37,6 @@ def daily(table, threshold, detector=None, data=None, **keys):
     model = {"score": "score", "threshold": threshold, **(detector or {})}
     data = {"time": "day", **(data or {})}
     return audit_of(table, model, data=data, domain="fraud", period="day", **keys)
-
-
-def page_of(audit):
-    return " ".join(text_of(baserate.to_html(audit)).split())
 
 
 def test_cards_that_return_every_day_are_not_queued_on_their_first(payments):

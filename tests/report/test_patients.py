@@ -5,8 +5,7 @@ from datetime import date, timedelta
 import polars as pl
 import pytest
 
-import baserate
-from tests.project import text_of
+from tests.project import page_of
 from tests.tally.tables import audit_of, close
 
 TEST = {"flag": "result", "flagged": "+", "indeterminate": "?"}
@@ -23,10 +22,6 @@ def audited(unit):
     table = pl.DataFrame(rows, ["patient", "label", "result"], orient="row")
     data = {"entity": "patient", "unit": unit}
     return audit_of(table, TEST, data=data, domain="medical", limits={"min_sensitivity": 0.85})
-
-
-def page_of(audit):
-    return " ".join(text_of(baserate.to_html(audit)).split())
 
 
 @pytest.mark.parametrize("unit", ["row", "entity"])

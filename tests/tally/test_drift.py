@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import baserate
-from tests.project import text_of
+from tests.project import page_of, text_of
 from tests.tally.tables import MODEL, RULES, audit_grouped, audit_of, close, grouped, random_table
 
 MONTHLY = {"time": "day", "trend": "month"}
@@ -102,10 +102,6 @@ def test_a_noisy_channel_that_grows_is_not_blamed_on_the_detector(online, noise,
     audit = audit_grouped(grouped("day channel label flag", *rows), RULES, data=data)
     assert audit.change.main_cause == cause
     assert (audit.drift.mix and audit.drift.mix.value) == ("online" if cause == "mix" else None)
-
-
-def page_of(audit):
-    return text_of(baserate.to_html(audit))
 
 
 @pytest.mark.parametrize(

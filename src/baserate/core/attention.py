@@ -44,12 +44,16 @@ def has_fallen(audit: Audit) -> bool:
     )
 
 
+def cheaper_order(audit: Audit) -> Option | None:
+    """Today's setting worked highest score first, if that is proven to cost less."""
+    reordered = audit.queue.highest_first if audit.queue and audit.prices else None
+    return reordered if reordered and reordered.beats_luck else None
+
+
 def advised(audit: Audit) -> Option | None:
     """The recommended option or, if today's setting stays, a cheaper order of working it."""
-    reordered = audit.queue.highest_first if audit.queue and audit.prices else None
-    if reordered and reordered.beats_luck and audit.recommendation.kind == "keep":
-        return reordered
-    return audit.recommendation.option
+    advice = audit.recommendation
+    return (cheaper_order(audit) if advice.kind == "keep" else None) or advice.option
 
 
 def _saves(audit: Audit) -> bool:

@@ -53,7 +53,7 @@ class Phrasing:
 
     def cost(self, per_population: float) -> str:
         """The size of a cost or saving in the audit's population, as one in the report's."""
-        return self.roughly(abs(per_population) * self.conditions.reference_class.multiple)
+        return self.saving(abs(per_population))
 
     def saving(self, per_population: float) -> str:
         """The same, with a minus sign for a loss."""

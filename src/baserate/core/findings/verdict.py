@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from baserate.core.decision import pricing
 from baserate.core.decision.conditions import Conditions
 from baserate.core.decision.options import Option
 from baserate.core.evidence.kinds import FullTable
@@ -140,8 +141,7 @@ def _diagnosis(
 
 def _queue_decides(detector: DetectorAudit, conditions: Conditions) -> bool:
     """The team works down the scores and never reaches the threshold, so that says little."""
-    capacity = conditions.capacity if conditions.highest_first else None
-    return capacity is not None and detector.outcome.reviews > capacity
+    return conditions.highest_first and not pricing.fits(conditions, detector.outcome.reviews)
 
 
 def beside_the_advice(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from baserate.core.attention import advised
+from baserate.core.attention import advised, cheaper_order
 from baserate.core.audit import Audit
 from baserate.core.decision.options import Option
 
@@ -37,10 +37,8 @@ class AdviceView:
 
     @property
     def sorting_saves_more(self) -> bool:
-        reordered = self.audit.queue.highest_first if self.audit.queue else None
-        if not (reordered and self.pick and self.audit.prices):
-            return False
-        return reordered.beats_luck and reordered.gain > self.pick.gain
+        reordered, pick = cheaper_order(self.audit), self.pick
+        return bool(reordered and pick and reordered.gain > pick.gain)
 
     @property
     def ruled_out(self) -> list[tuple[Option, str | None]]:
